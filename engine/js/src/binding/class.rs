@@ -1,0 +1,366 @@
+//! Interface objects, prototypes and wrappers. A realm builds each interface when it is first used.
+
+use std::any::{Any, TypeId};
+use std::borrow::Cow;
+use std::sync::{LazyLock, OnceLock};
+
+use super::call::{CallClosure, RawFn};
+use super::{exotic, named_globals};
+use crate::{AnyGc, Attributes, Call, Exotic, Held, Object, Realm, Result, Throw, Trace, Value, Vm, WellKnown};
+
+/// A Rust value that script can see. Derive it.
+pub trait Native: Any + Trace {
+    #[doc(hidden)]
+    fn class(&self) -> &'static Class;
+    /// The value itself, or the `base` within it that has this type.
+    #[doc(hidden)]
+    fn part(&self, wanted: TypeId) -> Option<&dyn Any>;
+    #[doc(hidden)]
+    fn exotic(&self) -> Option<&dyn Exotic>;
+}
+
+/// A native whose interface is known at compile time.
+pub trait Interface: Native + Sized {
+    #[doc(hidden)]
+    const CLASS: &'static Class;
+}
+
+/// Where an interface shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    /// A constructor on the global object.
+    Interface,
+    /// The same, and its instance is the global object, which holds its members.
+    Global,
+    /// A plain object on the global object.
+    Namespace,
+    Hidden,
+}
+
+pub struct Class {
+    pub name: &'static str,
+    pub parent: Option<&'static Class>,
+    pub placement: Placement,
+    pub members: OnceLock<Members>,
+}
+
+/// Adds members to a class. `#[interface]` and [`extend!`](crate::extend) submit these, from any module.
+pub struct Extension {
+    pub class: &'static Class,
+    pub describe: fn(&mut Members),
+}
+
+/// A global property that is not an interface written in Rust. Submit it with [`submit!`](crate::submit).
+pub struct LazyGlobal {
+    pub name: &'static str,
+    pub create: fn(Realm) -> Result<Value>,
+}
+
+/// Lists a class among the global properties.
+pub struct Declared(pub &'static Class);
+
+inventory::collect!(Declared);
+inventory::collect!(Extension);
+inventory::collect!(LazyGlobal);
+
+/// Adds members that come from a table and not from one Rust function each:
+/// `extend!(HTMLElement, |members| members.getter(…))`.
+#[macro_export]
+macro_rules! extend {
+    ($interface:ty, $describe:expr) => {
+        $crate::submit! {
+            $crate::private::Extension { class: <$interface as $crate::Interface>::CLASS, describe: $describe }
+        }
+    };
+}
+
+type SharedBody = &'static (dyn Fn(&Call) -> Result<Value> + Send + Sync);
+
+#[derive(Clone, Copy)]
+enum Body {
+    Raw(RawFn),
+    Shared(usize, SharedBody),
+}
+
+enum Definition {
+    Constant(f64),
+    Method(Body),
+    Accessor { getter: Option<Body>, setter: Option<Body> },
+}
+
+struct Member {
+    name: Cow<'static, str>,
+    is_static: bool,
+    definition: Definition,
+}
+
+/// The members of one interface, collected once for the process.
+#[derive(Default)]
+pub struct Members {
+    constructor: Option<RawFn>,
+    list: Vec<Member>,
+    finishers: Vec<fn(Realm, Object)>,
+}
+
+impl Members {
+    pub fn constant(&mut self, name: &'static str, value: f64) {
+        self.list.push(Member { name: name.into(), is_static: false, definition: Definition::Constant(value) });
+    }
+
+    pub fn method(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        length: usize,
+        body: impl Fn(&Call) -> Result<Value> + Send + Sync + 'static,
+    ) {
+        let definition = Definition::Method(Body::Shared(length, Box::leak(Box::new(body))));
+        self.list.push(Member { name: name.into(), is_static: false, definition });
+    }
+
+    pub fn getter(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        body: impl Fn(&Call) -> Result<Value> + Send + Sync + 'static,
+    ) {
+        *self.accessor(name.into(), false).0 = Some(Body::Shared(0, Box::leak(Box::new(body))));
+    }
+
+    pub fn setter(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        body: impl Fn(&Call) -> Result<()> + Send + Sync + 'static,
+    ) {
+        let body = move |call: &Call| call.require(1).and_then(|()| body(call)).map(|()| Value::UNDEFINED);
+        *self.accessor(name.into(), false).1 = Some(Body::Shared(1, Box::leak(Box::new(body))));
+    }
+
+    /// `[PutForwards]`: assigning to `name` assigns to `target` of its value.
+    pub fn forward_setter(&mut self, name: &'static str, target: &'static str) {
+        self.setter(name, move |call| {
+            let this = call.this_value().as_object().unwrap_or(call.realm().global());
+            this.get::<Object>(call.realm(), name)?.set(call.realm(), target, call.argument(0))
+        });
+    }
+
+    /// `[Replaceable]`: assigning to `name` hides the attribute behind a plain property.
+    pub fn replaceable(&mut self, name: &'static str) {
+        self.setter(name, move |call| {
+            let this = call.this_value().as_object().unwrap_or(call.realm().global());
+            this.define(name, call.argument(0), Attributes::NONE);
+            Ok(())
+        });
+    }
+
+    /// Runs on each realm's prototype once its members are defined.
+    pub fn finish_with(&mut self, finisher: fn(Realm, Object)) {
+        self.finishers.push(finisher);
+    }
+
+    #[doc(hidden)]
+    pub fn raw_constructor(&mut self, function: RawFn) {
+        self.constructor = Some(function);
+    }
+
+    #[doc(hidden)]
+    pub fn raw_method(&mut self, name: &'static str, is_static: bool, function: RawFn) {
+        self.list.push(Member { name: name.into(), is_static, definition: Definition::Method(Body::Raw(function)) });
+    }
+
+    #[doc(hidden)]
+    pub fn raw_getter(&mut self, name: &'static str, is_static: bool, function: RawFn) {
+        *self.accessor(name.into(), is_static).0 = Some(Body::Raw(function));
+    }
+
+    #[doc(hidden)]
+    pub fn raw_setter(&mut self, name: &'static str, is_static: bool, function: RawFn) {
+        *self.accessor(name.into(), is_static).1 = Some(Body::Raw(function));
+    }
+
+    fn accessor(&mut self, name: Cow<'static, str>, is_static: bool) -> (&mut Option<Body>, &mut Option<Body>) {
+        let index = self.list.iter().rposition(|member| member.name == name && member.is_static == is_static);
+        let index = index.unwrap_or_else(|| {
+            self.list.push(Member { name, is_static, definition: Definition::Accessor { getter: None, setter: None } });
+            self.list.len() - 1
+        });
+        match &mut self.list[index].definition {
+            Definition::Accessor { getter, setter } => (getter, setter),
+            _ => panic!("an attribute has the name of another member"),
+        }
+    }
+}
+
+impl Class {
+    fn members(&'static self) -> &'static Members {
+        self.members.get_or_init(|| {
+            let mut members = Members::default();
+            for extension in inventory::iter::<Extension>().filter(|extension| std::ptr::eq(extension.class, self)) {
+                (extension.describe)(&mut members);
+            }
+            members
+        })
+    }
+}
+
+#[derive(Trace)]
+pub(crate) struct InterfaceObjects {
+    constructor: Held<Object>,
+    prototype: Held<Object>,
+}
+
+impl Body {
+    fn instantiate(self, realm: Realm, name: &str) -> Object {
+        match self {
+            Body::Raw(function) => realm.raw_function(name, function, None),
+            Body::Shared(length, body) => realm.function(name, length, body),
+        }
+    }
+}
+
+impl Member {
+    fn define(&self, realm: Realm, holder: Object) {
+        let name = &*self.name;
+        match self.definition {
+            Definition::Constant(value) => {
+                holder.define(name, Value::number(value), Attributes::READ_ONLY | Attributes::PERMANENT);
+            }
+            Definition::Method(body) => holder.define(name, body.instantiate(realm, name).value(), Attributes::NONE),
+            Definition::Accessor { getter, setter } => {
+                let getter = getter.unwrap_or_else(|| panic!("{name} has a setter but no getter"));
+                let getter = getter.instantiate(realm, &["get ", name].concat());
+                let setter = setter.map(|setter| setter.instantiate(realm, &["set ", name].concat()));
+                holder.define_accessor(name, getter, setter, Attributes::NONE);
+            }
+        }
+    }
+}
+
+fn create_constructor(realm: Realm, class: &'static Class) -> Object {
+    let (name, construct) = (class.name, class.members().constructor);
+    let reason = match construct {
+        Some(_) => "Please use the 'new' operator, this DOM object constructor cannot be called as a function.",
+        None => "Illegal constructor",
+    };
+    let refuse = Box::new(move |_: &Call| Err(Throw::type_error(format!("Failed to construct '{name}': {reason}"))));
+    let length = construct.map_or(0, |construct| construct.length);
+    realm.closure(name, length, refuse, Some(construct.unwrap_or(RawFn::of::<CallClosure>())))
+}
+
+/// <https://webidl.spec.whatwg.org/#interface-object>
+fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
+    let members = class.members();
+    let prototype = Object::new(realm);
+    let constructor = match class.placement {
+        Placement::Namespace => prototype,
+        _ => create_constructor(realm, class),
+    };
+    if let Some(parent) = class.parent {
+        let (parent_constructor, mut parent_prototype) = interface(realm, parent);
+        if class.placement == Placement::Global {
+            parent_prototype = named_globals::create(realm, parent_prototype);
+        }
+        constructor.set_prototype(parent_constructor.value());
+        prototype.set_prototype(parent_prototype.value());
+    }
+    for member in &members.list {
+        let is_constant = matches!(member.definition, Definition::Constant(_));
+        if member.is_static || is_constant {
+            member.define(realm, constructor);
+        }
+        if !member.is_static {
+            let on_instance = class.placement == Placement::Global && !is_constant;
+            member.define(realm, if on_instance { realm.global_object() } else { prototype });
+        }
+    }
+    prototype.define(WellKnown::ToStringTag, Value::interned(class.name), Attributes::READ_ONLY | Attributes::HIDDEN);
+    if matches!(class.placement, Placement::Interface | Placement::Global) {
+        let fixed = Attributes::READ_ONLY | Attributes::HIDDEN | Attributes::PERMANENT;
+        constructor.define("prototype", prototype.value(), fixed);
+        prototype.define("constructor", constructor.value(), Attributes::HIDDEN);
+    }
+    members.finishers.iter().for_each(|finish| finish(realm, prototype));
+    (constructor, prototype)
+}
+
+/// A class's constructor and prototype in `realm`.
+fn interface(realm: Realm, class: &'static Class) -> (Object, Object) {
+    let (data, key) = (realm.data(), std::ptr::from_ref(class).addr());
+    if let Some(objects) = data.interfaces.borrow().get(&key) {
+        return (objects.constructor.get(), objects.prototype.get());
+    }
+    let (constructor, prototype) = create_interface(realm, class);
+    let objects = InterfaceObjects { constructor: Held::new(constructor), prototype: Held::new(prototype) };
+    data.interfaces.borrow_mut().insert(key, objects);
+    (constructor, prototype)
+}
+
+impl Realm {
+    pub fn constructor<T: Interface>(self) -> Object {
+        interface(self, T::CLASS).0
+    }
+
+    pub fn prototype<T: Interface>(self) -> Object {
+        interface(self, T::CLASS).1
+    }
+
+    pub fn error_prototype(self) -> Value {
+        self.data().error_prototype.get()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum GlobalEntry {
+    Class(&'static Class),
+    Other(&'static LazyGlobal),
+}
+
+/// Gives a new realm's global object its prototype, its members and a lazy property for every interface.
+pub(crate) fn install_global(realm: Realm, class: &'static Class) {
+    static ENTRIES: LazyLock<Vec<(&str, GlobalEntry)>> = LazyLock::new(|| {
+        let classes = inventory::iter::<Declared>().map(|declared| declared.0);
+        let classes = classes.filter(|class| class.placement != Placement::Hidden);
+        let others = inventory::iter::<LazyGlobal>().map(|global| (global.name, GlobalEntry::Other(global)));
+        let mut entries: Vec<_> = classes.map(|class| (class.name, GlobalEntry::Class(class))).chain(others).collect();
+        entries.sort_by_key(|entry| entry.0);
+        entries
+    });
+
+    let prototype = interface(realm, class).1.value();
+    realm.global_object().set_prototype(prototype);
+    realm.global().set_prototype(prototype);
+    for &(name, entry) in ENTRIES.iter() {
+        // One function both gets and sets, and leaves a plain property in its place.
+        let replace = realm.function(name, 0, move |call| {
+            let realm = call.realm();
+            let value = match entry {
+                _ if call.count() > 0 => call.argument(0),
+                GlobalEntry::Class(class) => interface(realm, class).0.value(),
+                GlobalEntry::Other(global) => (global.create)(realm)?,
+            };
+            realm.global_object().define(name, value, Attributes::HIDDEN);
+            Ok(value)
+        });
+        realm.global_object().define_accessor(name, replace, Some(replace), Attributes::HIDDEN);
+    }
+}
+
+/// The wrapper of `native` in the world of `asking`. A new one gets `prototype`, or else its interface's.
+pub(crate) fn wrap(native: &AnyGc, asking: Realm, prototype: Option<Object>) -> Object {
+    let world = asking.world();
+    if let Some(wrapper) = native.existing_wrapper(world) {
+        return wrapper;
+    }
+    let vm = Vm::current();
+    let realm = vm.host.home_realm(native, asking);
+    // A global object gets its wrapper when the host makes its realm.
+    if let Some(wrapper) = native.existing_wrapper(world) {
+        return wrapper;
+    }
+    let prototype = prototype.unwrap_or_else(|| interface(realm, native.native().class()).1);
+    let mut wrapper = Object::with_prototype(realm, prototype.value());
+    if let Some(behaviour) = native.native().exotic() {
+        vm.heap.alias(wrapper, native);
+        wrapper = exotic::create_proxy(realm, wrapper, behaviour);
+    }
+    vm.heap.bind(wrapper, world, native);
+    wrapper
+}

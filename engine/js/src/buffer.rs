@@ -1,0 +1,97 @@
+//! Array buffers and their views. The C API's pointer accessors would pin a buffer, so that it could never be
+//! transferred: the bytes are reached through the view instead.
+
+use crate::error::catching;
+use crate::sys;
+use crate::{FromJs, Object, Realm, Result, Throw, Value, Vm};
+
+/// A copy of the bytes of an `ArrayBuffer` or a view.
+#[derive(Clone, Default, Debug)]
+pub struct BufferSource(pub Vec<u8>);
+
+/// In the order of JavaScriptCore's cell types.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ViewKind {
+    Int8,
+    Uint8,
+    Uint8Clamped,
+    Int16,
+    Uint16,
+    Int32,
+    Uint32,
+    Float16,
+    Float32,
+    Float64,
+    BigInt64,
+    BigUint64,
+    DataView,
+}
+
+const API_UINT8_ARRAY: u32 = 3;
+
+impl Object {
+    pub fn uint8_array(realm: Realm, bytes: &[u8]) -> Result<Object> {
+        // SAFETY: a live realm.
+        let array = catching(|thrown| unsafe { sys::JSObjectMakeTypedArray(realm.0, API_UINT8_ARRAY, bytes.len(), thrown) })?;
+        let array = Object::from_bits(array);
+        array.with_bytes(|target| target.copy_from_slice(bytes));
+        Ok(array)
+    }
+
+    pub fn array_buffer(realm: Realm, bytes: &[u8]) -> Result<Object> {
+        let view = Object::uint8_array(realm, bytes)?;
+        // SAFETY: a live view and realm.
+        catching(|thrown| unsafe { sys::JSObjectGetTypedArrayBuffer(realm.0, view.bits(), thrown) }).map(Object::from_bits)
+    }
+
+    pub fn is_array_buffer(self) -> bool {
+        self.0.cell_type() == Some(Vm::current().types.array_buffer)
+    }
+
+    pub fn view_kind(self) -> Option<ViewKind> {
+        use ViewKind::*;
+        let index = self.0.cell_type()?.checked_sub(Vm::current().types.array_buffer + 1)?;
+        [Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float16, Float32, Float64, BigInt64, BigUint64, DataView]
+            .get(usize::from(index))
+            .copied()
+    }
+
+    /// Lends the bytes of a buffer or view, and returns `None` for any other object. `access` must not run script.
+    pub fn with_bytes<T>(self, access: impl FnOnce(&mut [u8]) -> T) -> Option<T> {
+        let context = Realm::pristine().0;
+        let view = if self.is_array_buffer() {
+            // SAFETY: a live buffer and realm.
+            let view = catching(|thrown| unsafe {
+                sys::JSObjectMakeTypedArrayWithArrayBuffer(context, API_UINT8_ARRAY, self.bits(), thrown)
+            });
+            match view {
+                Ok(view) => view,
+                Err(_detached) => return Some(access(&mut [])),
+            }
+        } else {
+            self.view_kind().map(|_| self.bits())?
+        };
+        // SAFETY: a view's third word points at its bytes, which stay in place while no script runs.
+        let bytes = unsafe {
+            match sys::JSObjectGetTypedArrayByteLength(context, view, std::ptr::null_mut()) {
+                0 => &mut [],
+                length => std::slice::from_raw_parts_mut(*(view as *const *mut u8).add(2), length),
+            }
+        };
+        let result = access(bytes);
+        std::hint::black_box(view);
+        Some(result)
+    }
+}
+
+impl FromJs for BufferSource {
+    fn from_js(_: Realm, value: Value) -> Result<Self> {
+        let bytes = value.as_object().and_then(|object| object.with_bytes(|bytes| bytes.to_vec()));
+        let message = "The provided value is not of type '(ArrayBuffer or ArrayBufferView)'.";
+        bytes.map(BufferSource).ok_or_else(|| Throw::type_error(message))
+    }
+
+    fn matches(value: Value) -> bool {
+        value.as_object().is_some_and(|object| object.is_array_buffer() || object.view_kind().is_some())
+    }
+}

@@ -1,0 +1,88 @@
+//! What it takes for a process with a VM to fork, and for the child to go on.
+
+use std::ffi::{CStr, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use crate::sys::{self, Ptr};
+use crate::{Realm, Vm};
+
+fn set_flag(name: &CStr, on: bool) {
+    // SAFETY: a terminated name. Options stay writable, as `configure_process` asked.
+    let known = unsafe { sys::jsc_options_set_boolean(name.as_ptr(), on.into()) };
+    assert!(known != 0, "JavaScriptCore has no option {name:?}");
+}
+
+fn set_count(name: &CStr, count: u32) {
+    // SAFETY: as in `set_flag`.
+    let known = unsafe { sys::jsc_options_set_uint(name.as_ptr(), count) };
+    assert!(known != 0, "JavaScriptCore has no option {name:?}");
+}
+
+/// Runs before the first VM. It leaves the engine with no thread that `retire_threads` cannot end.
+pub(crate) fn configure_process() {
+    sys::keep_options_writable();
+    sys::JSDisableGCTimer();
+    sys::pas_scavenger_suspend();
+    // Tail calls would drop frames from stack traces, which V8 keeps.
+    for name in [c"useFTLJIT", c"useConcurrentGC", c"useTailCalls"] {
+        set_flag(name, false);
+    }
+    // Code that a template compiled must not age out before a fork can use it.
+    for name in [c"usePollingTraps", c"forceCodeBlockLiveness", c"exposeInternalModuleLoader"] {
+        set_flag(name, true);
+    }
+    set_count(c"numberOfGCMarkers", 1);
+}
+
+/// Ends the engine's helper threads, which come back on demand, and waits until the process has one thread.
+/// The caller must have stopped its own.
+pub fn retire_threads() -> io::Result<()> {
+    unsafe extern "C" fn note_address(addresses: Ptr, _thread: Ptr, address: *const c_void) {
+        // SAFETY: the argument is the vector below.
+        unsafe { (*addresses.cast::<Vec<*const c_void>>()).push(address) }
+    }
+
+    sys::release_free_memory();
+    let deadline = Instant::now() + Duration::from_secs(20);
+    while std::fs::read_dir("/proc/self/task")?.count() > 1 {
+        if Instant::now() > deadline {
+            return Err(io::Error::other("a thread did not stop, so the process cannot fork"));
+        }
+        let mut addresses: Vec<*const c_void> = Vec::new();
+        let visitor = sys::ParkedThreadVisitor { visit: note_address, argument: (&raw mut addresses).cast() };
+        // SAFETY: an idle helper that is woken with no work takes that for its time-out, and exits.
+        unsafe {
+            sys::for_each_parked_thread(&visitor);
+            addresses.into_iter().for_each(|address| sys::unpark_all(address));
+        }
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    Ok(())
+}
+
+/// Runs in a child: parts it from its siblings' wake-ups and random numbers.
+pub fn separate_from_parent() -> io::Result<()> {
+    // SAFETY: the new descriptor is ours, and replaces one that only GLib's context uses.
+    unsafe {
+        let fresh = match libc::eventfd(1, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK) {
+            -1 => return Err(io::Error::last_os_error()),
+            fresh => OwnedFd::from_raw_fd(fresh),
+        };
+        if libc::dup3(fresh.as_raw_fd(), Vm::current().wake_fd, libc::O_CLOEXEC) < 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Realm::all().into_iter().for_each(Realm::reseed);
+    Ok(())
+}
+
+/// Keeps the optimised code that exists and compiles no more: a fork ends before that work would pay.
+pub fn stop_optimising() {
+    set_flag(c"useDFGJIT", false);
+    set_count(c"minimumOptimizationDelay", 200);
+    set_count(c"maximumOptimizationDelay", 200);
+    // SAFETY: as in `set_flag`.
+    unsafe { sys::jsc_options_set_int(c"thresholdForOptimizeAfterWarmUp".as_ptr(), 100_000_000) };
+}

@@ -1,0 +1,60 @@
+// Connects one realm's internal module loader to the host.
+
+/**
+ * @typedef {object} Loader JavaScriptCore's loader object.
+ * @property {(specifier: string, referrer?: string) => string} resolve
+ * @property {(key: string) => Promise<unknown>} fetch
+ * @property {(key: string, source: unknown) => void} provideFetch
+ * @property {(key: string) => Promise<string> | void} loadModule
+ * @property {(key: string) => unknown} linkAndEvaluateModule
+ * @property {(specifier: string, referrer: string) => Promise<object>} requestImportModule
+ *
+ * @typedef {object} Host
+ * @property {(specifier: string, base: string) => string} resolve
+ * @property {(url: string) => Promise<{ url: string, source: string }>} fetch
+ * @property {(url: string, source: string) => void} provide
+ */
+
+(/** @param {Loader} loader @param {Host} host */ (loader, host) => {
+  /** @type {Map<string, string>} The URL of each module whose key is not its URL. */
+  const urls = new Map();
+  /** @param {string} key */
+  const urlOf = (key) => urls.get(key) ?? key;
+
+  /**
+   * Catches the source object that `provide` would register under a key of its own making.
+   * @param {string} key @param {string} url @param {string} text
+   */
+  function wrap(key, url, text) {
+    const { provideFetch, loadModule } = loader;
+    let wrapped;
+    loader.provideFetch = (_, source) => { wrapped = source; };
+    loader.loadModule = () => {};
+    host.provide(url, text);
+    Object.assign(loader, { provideFetch, loadModule });
+    if (key !== url) urls.set(key, url);
+    return wrapped;
+  }
+
+  loader.resolve = (specifier, referrer = '') => host.resolve(specifier, urlOf(referrer));
+  loader.fetch = async (key) => {
+    const { url, source } = await host.fetch(key);
+    return wrap(key, url, source);
+  };
+
+  return {
+    urlOf,
+    /** @param {string} url */
+    load: (url) => loader.loadModule(url),
+    /** @param {string} source @param {string} url */
+    loadInline(source, url) {
+      const key = `inline module ${urls.size}`;
+      loader.provideFetch(key, wrap(key, url, source));
+      return loader.loadModule(key);
+    },
+    /** @param {string} key */
+    evaluate: (key) => loader.linkAndEvaluateModule(key),
+    /** @param {string} specifier @param {string} base */
+    import: (specifier, base) => loader.requestImportModule(specifier, base),
+  };
+});
