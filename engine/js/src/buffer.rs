@@ -32,7 +32,8 @@ const API_UINT8_ARRAY: u32 = 3;
 impl Object {
     pub fn uint8_array(realm: Realm, bytes: &[u8]) -> Result<Object> {
         // SAFETY: a live realm.
-        let array = catching(|thrown| unsafe { sys::JSObjectMakeTypedArray(realm.0, API_UINT8_ARRAY, bytes.len(), thrown) })?;
+        let array =
+            catching(|thrown| unsafe { sys::JSObjectMakeTypedArray(realm.0, API_UINT8_ARRAY, bytes.len(), thrown) })?;
         let array = Object::from_bits(array);
         array.with_bytes(|target| target.copy_from_slice(bytes));
         Ok(array)
@@ -41,7 +42,8 @@ impl Object {
     pub fn array_buffer(realm: Realm, bytes: &[u8]) -> Result<Object> {
         let view = Object::uint8_array(realm, bytes)?;
         // SAFETY: a live view and realm.
-        catching(|thrown| unsafe { sys::JSObjectGetTypedArrayBuffer(realm.0, view.bits(), thrown) }).map(Object::from_bits)
+        catching(|thrown| unsafe { sys::JSObjectGetTypedArrayBuffer(realm.0, view.bits(), thrown) })
+            .map(Object::from_bits)
     }
 
     pub fn is_array_buffer(self) -> bool {
@@ -51,9 +53,23 @@ impl Object {
     pub fn view_kind(self) -> Option<ViewKind> {
         use ViewKind::*;
         let index = self.0.cell_type()?.checked_sub(Vm::current().types.array_buffer + 1)?;
-        [Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float16, Float32, Float64, BigInt64, BigUint64, DataView]
-            .get(usize::from(index))
-            .copied()
+        [
+            Int8,
+            Uint8,
+            Uint8Clamped,
+            Int16,
+            Uint16,
+            Int32,
+            Uint32,
+            Float16,
+            Float32,
+            Float64,
+            BigInt64,
+            BigUint64,
+            DataView,
+        ]
+        .get(usize::from(index))
+        .copied()
     }
 
     /// Lends the bytes of a buffer or view, and returns `None` for any other object. `access` must not run script.

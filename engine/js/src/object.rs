@@ -88,7 +88,8 @@ impl Object {
         let mut items = items.into_iter().map(|item| item.to_js(realm));
         let batch: SmallVec<[Value; 64]> = items.by_ref().take(64).collect();
         // SAFETY: live values and realm.
-        let array = unsafe { sys::JSObjectMakeArray(realm.0, batch.len(), batch.as_ptr().cast(), std::ptr::null_mut()) };
+        let array =
+            unsafe { sys::JSObjectMakeArray(realm.0, batch.len(), batch.as_ptr().cast(), std::ptr::null_mut()) };
         if batch.len() == batch.inline_size() {
             for (index, item) in (batch.len() as u32..).zip(items) {
                 // SAFETY: live values and realm.
@@ -100,7 +101,9 @@ impl Object {
 
     pub fn date(realm: Realm, epoch_ms: f64) -> Object {
         // SAFETY: a number and a live realm.
-        Object::from_bits(unsafe { sys::JSObjectMakeDate(realm.0, 1, &Value::number(epoch_ms).0, std::ptr::null_mut()) })
+        Object::from_bits(unsafe {
+            sys::JSObjectMakeDate(realm.0, 1, &Value::number(epoch_ms).0, std::ptr::null_mut())
+        })
     }
 
     /// The realm that the object was made in.
@@ -176,7 +179,9 @@ impl Object {
 
     pub fn has(self, realm: Realm, name: &str) -> Result<bool> {
         // SAFETY: live values and realm.
-        catching(|thrown| unsafe { sys::JSObjectHasPropertyForKey(realm.0, self.bits(), Value::string(name).0, thrown) })
+        catching(|thrown| unsafe {
+            sys::JSObjectHasPropertyForKey(realm.0, self.bits(), Value::string(name).0, thrown)
+        })
     }
 
     pub fn delete(self, realm: Realm, name: &str) -> Result<bool> {
@@ -264,7 +269,9 @@ impl Object {
     pub fn construct(self, realm: Realm, arguments: &[Value]) -> Result<Object> {
         let (count, arguments) = (arguments.len(), arguments.as_ptr().cast());
         // SAFETY: live values and realm.
-        match catching(|thrown| unsafe { sys::JSObjectCallAsConstructor(realm.0, self.bits(), count, arguments, thrown) })? {
+        match catching(|thrown| unsafe {
+            sys::JSObjectCallAsConstructor(realm.0, self.bits(), count, arguments, thrown)
+        })? {
             0 => Err(Throw::type_error("The value is not a constructor.")),
             result => Ok(Object::from_bits(result)),
         }

@@ -31,7 +31,9 @@ impl Value {
 impl Promise {
     pub fn new(realm: Realm) -> Promise {
         // SAFETY: a live realm; the resolving functions are optional.
-        Promise(Object::from_bits(unsafe { sys::JSObjectMakeDeferredPromise(realm.0, null_mut(), null_mut(), null_mut()) }))
+        Promise(Object::from_bits(unsafe {
+            sys::JSObjectMakeDeferredPromise(realm.0, null_mut(), null_mut(), null_mut())
+        }))
     }
 
     /// A promise that follows `outcome`. A promise is returned as it is.

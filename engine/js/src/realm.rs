@@ -62,7 +62,8 @@ impl Realm {
         }
 
         let proxy = realm.global();
-        let built_in = |object: Object, name| object.get::<Object>(realm, name).expect("a fresh realm has its built-ins");
+        let built_in =
+            |object: Object, name| object.get::<Object>(realm, name).expect("a fresh realm has its built-ins");
         let array_prototype = built_in(built_in(proxy, "Array"), "prototype");
         let data = Gc::new(RealmData {
             world,

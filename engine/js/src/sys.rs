@@ -76,7 +76,13 @@ unsafe extern "C" {
     pub safe fn g_main_context_new() -> Ptr;
     pub fn g_main_context_push_thread_default(context: Ptr);
     pub fn g_main_context_iteration(context: Ptr, may_block: c_int) -> c_int;
-    pub fn g_main_context_query(context: Ptr, priority: c_int, timeout: *mut c_int, fds: *mut PollFd, count: c_int) -> c_int;
+    pub fn g_main_context_query(
+        context: Ptr,
+        priority: c_int,
+        timeout: *mut c_int,
+        fds: *mut PollFd,
+        count: c_int,
+    ) -> c_int;
 
     pub safe fn JSContextGroupCreate() -> Ptr;
     pub fn JSContextGroupAddMarkingConstraint(vm: Ptr, constraint: unsafe extern "C" fn(*mut Marker, Ptr), data: Ptr);
@@ -126,7 +132,14 @@ unsafe extern "C" {
     pub fn JSObjectGetPropertyForKey(context: Ptr, object: Bits, key: Bits, thrown: *mut Bits) -> Bits;
     pub fn JSObjectGetPropertyAtIndex(context: Ptr, object: Bits, index: c_uint, thrown: *mut Bits) -> Bits;
     pub fn JSObjectSetPropertyAtIndex(context: Ptr, object: Bits, index: c_uint, value: Bits, thrown: *mut Bits);
-    pub fn JSObjectSetPropertyForKey(context: Ptr, object: Bits, key: Bits, value: Bits, flags: c_uint, thrown: *mut Bits);
+    pub fn JSObjectSetPropertyForKey(
+        context: Ptr,
+        object: Bits,
+        key: Bits,
+        value: Bits,
+        flags: c_uint,
+        thrown: *mut Bits,
+    );
     pub fn JSObjectHasPropertyForKey(context: Ptr, object: Bits, key: Bits, thrown: *mut Bits) -> bool;
     pub fn JSObjectDeletePropertyForKey(context: Ptr, object: Bits, key: Bits, thrown: *mut Bits) -> bool;
     pub fn JSObjectIsFunction(context: Ptr, object: Bits) -> bool;

@@ -65,6 +65,8 @@ pub struct Vm {
     pub(crate) empty_string: Value,
     pub(crate) interned: RefCell<FxHashMap<(usize, usize), Held<Value>>>,
     pub(crate) wake_fd: RawFd,
+    /// How many calls from script into Rust are under way.
+    pub(crate) call_depth: Cell<u32>,
     main_context: Ptr,
     symbols: OnceCell<[Held<Value>; 4]>,
     intrinsics: RefCell<Vec<(&'static str, Held<Object>)>>,
@@ -106,6 +108,7 @@ impl Vm {
             empty_string: probe::evaluate(pristine, "''"),
             interned: RefCell::default(),
             wake_fd: wake.fd,
+            call_depth: Cell::new(0),
             main_context,
             symbols: OnceCell::new(),
             intrinsics: RefCell::default(),
@@ -135,10 +138,16 @@ impl Vm {
         self.intrinsics.borrow().iter().find(|entry| entry.0 == name).expect("a captured built-in").1.get()
     }
 
-    /// Runs microtasks until none is left.
+    pub fn is_running_script(&self) -> bool {
+        self.call_depth.get() > 0
+    }
+
+    /// Runs microtasks until none is left, unless script is on the stack.
     pub fn run_microtasks(&self) {
-        // SAFETY: this thread holds the VM's lock.
-        unsafe { sys::drain_microtasks(self.raw) }
+        if !self.is_running_script() {
+            // SAFETY: this thread holds the VM's lock.
+            unsafe { sys::drain_microtasks(self.raw) }
+        }
     }
 
     /// Readable when `run_deferred_work` has something to do.

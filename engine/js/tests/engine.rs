@@ -156,7 +156,10 @@ fn interfaces_follow_web_idl() {
     assert_eq!(run(realm, "shared.notify()"), "NotFoundError: Failed to execute 'notify' on 'Shape': No listener.");
     assert!(run(realm, "shared.listen()").ends_with("1 argument required, but only 0 present."));
     assert!(run(realm, "shared.fail()").ends_with("Internal error in Tine: on purpose"));
-    assert_eq!(run(realm, "[answer, typeof unknown, this instanceof Scope, typeof Loader]"), "42,undefined,true,undefined");
+    assert_eq!(
+        run(realm, "[answer, typeof unknown, this instanceof Scope, typeof Loader]"),
+        "42,undefined,true,undefined"
+    );
 }
 
 #[test]

@@ -1,0 +1,17 @@
+//! The web platform: pages and frames, the event loop, and a folder of interfaces for each standard.
+//!
+//! A front end drives the engine through [`browser`], runs the [`event_loop`], and hears of all that happens through
+//! [`browser::subscribe`]. An interface registers itself where it is written, so adding one takes a file and a `mod`
+//! line: `tine_js` explains how, and [`dom::tree`] how to follow changes to the DOM.
+
+#![forbid(unsafe_code)]
+#![allow(clippy::upper_case_acronyms, reason = "interfaces keep the names that their standards give them")]
+
+pub mod browser;
+pub mod dom;
+pub mod event_loop;
+pub mod fetch;
+pub mod html;
+mod prelude;
+mod ui_events;
+mod webidl;

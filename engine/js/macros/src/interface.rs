@@ -50,7 +50,8 @@ pub fn expand(options: TokenStream, mut block: ItemImpl) -> Result<TokenStream> 
 
 /// Removes the function's own attribute, and returns its role and its name in script.
 fn take_role(function: &mut ImplItemFn) -> Result<(Role, String)> {
-    let roles = [("method", Role::Method), ("get", Role::Getter), ("set", Role::Setter), ("constructor", Role::Constructor)];
+    let roles =
+        [("method", Role::Method), ("get", Role::Getter), ("set", Role::Setter), ("constructor", Role::Constructor)];
     let (mut role, mut name) = (Role::Method, None);
     for (word, marked) in roles {
         let Some(index) = function.attrs.iter().position(|attribute| attribute.path().is_ident(word)) else { continue };
@@ -68,7 +69,9 @@ fn take_role(function: &mut ImplItemFn) -> Result<(Role, String)> {
 fn replace_self(tokens: TokenStream, owner: &TokenStream) -> TokenStream {
     let replace = |token| match token {
         TokenTree::Ident(ident) if ident == "Self" => owner.clone(),
-        TokenTree::Group(group) => Group::new(group.delimiter(), replace_self(group.stream(), owner)).into_token_stream(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), replace_self(group.stream(), owner)).into_token_stream()
+        }
         other => other.into(),
     };
     tokens.into_iter().map(replace).collect()
@@ -133,9 +136,10 @@ fn describe_function(function: &mut ImplItemFn, owner: &TokenStream, interface: 
     let question = is_fallible.then(|| quote!(?));
     let result = quote!(#owner::#ident(#(#passed),*) #question);
     let (context, result) = match role {
-        Role::Constructor => {
-            (format!("Failed to construct '{interface}': "), quote!(tine_js::private::Constructed::finish(#result, call)))
-        }
+        Role::Constructor => (
+            format!("Failed to construct '{interface}': "),
+            quote!(tine_js::private::Constructed::finish(#result, call)),
+        ),
         _ => {
             let context = match role {
                 Role::Getter => format!("Failed to read the '{name}' property from '{interface}': "),

@@ -17,6 +17,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
                 "exotic" => is_exotic = true,
                 "hidden" => placement = quote!(Hidden),
                 "namespace" => placement = quote!(Namespace),
+                "transparent" => placement = quote!(Transparent),
                 "global" => placement = quote!(Global),
                 _ => return Err(option.error("unknown option")),
             }
@@ -83,9 +84,11 @@ fn reject_bare_values(field: &Field) -> Result<()> {
 pub fn expand_trace(input: &DeriveInput) -> Result<TokenStream> {
     let variants: Vec<(TokenStream, &Fields)> = match &input.data {
         Data::Struct(data) => vec![(quote!(Self), &data.fields)],
-        Data::Enum(data) => {
-            data.variants.iter().map(|variant @ syn::Variant { ident, .. }| (quote!(Self::#ident), &variant.fields)).collect()
-        }
+        Data::Enum(data) => data
+            .variants
+            .iter()
+            .map(|variant @ syn::Variant { ident, .. }| (quote!(Self::#ident), &variant.fields))
+            .collect(),
         Data::Union(_) => return Err(Error::new_spanned(input, "a union cannot be traced")),
     };
     let mut arms = Vec::new();

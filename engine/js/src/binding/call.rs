@@ -148,7 +148,11 @@ impl RawFn {
 /// Runs a member. A panic becomes an exception, so that a fault in one API fails one test and says where.
 fn dispatch(context: Ptr, frame: *const Bits, body: fn(&Call) -> Result<Value>, prefix: &str, rejects: bool) -> Bits {
     let call = Call { realm: Realm(context), frame };
-    let thrown = match catch_unwind(AssertUnwindSafe(|| body(&call))) {
+    let depth = &Vm::current().call_depth;
+    depth.set(depth.get() + 1);
+    let outcome = catch_unwind(AssertUnwindSafe(|| body(&call)));
+    depth.set(depth.get() - 1);
+    let thrown = match outcome {
         Ok(Ok(value)) => return value.0,
         Ok(Err(thrown)) => thrown.in_context(prefix),
         Err(panic) => {

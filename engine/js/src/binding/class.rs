@@ -35,6 +35,8 @@ pub enum Placement {
     /// A plain object on the global object.
     Namespace,
     Hidden,
+    /// Nowhere, not even in a prototype chain.
+    Transparent,
 }
 
 pub struct Class {
@@ -253,7 +255,8 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
         Placement::Namespace => prototype,
         _ => create_constructor(realm, class),
     };
-    if let Some(parent) = class.parent {
+    let mut ancestors = std::iter::successors(class.parent, |class| class.parent);
+    if let Some(parent) = ancestors.find(|class| class.placement != Placement::Transparent) {
         let (parent_constructor, mut parent_prototype) = interface(realm, parent);
         if class.placement == Placement::Global {
             parent_prototype = named_globals::create(realm, parent_prototype);
@@ -317,7 +320,7 @@ enum GlobalEntry {
 pub(crate) fn install_global(realm: Realm, class: &'static Class) {
     static ENTRIES: LazyLock<Vec<(&str, GlobalEntry)>> = LazyLock::new(|| {
         let classes = inventory::iter::<Declared>().map(|declared| declared.0);
-        let classes = classes.filter(|class| class.placement != Placement::Hidden);
+        let classes = classes.filter(|class| !matches!(class.placement, Placement::Hidden | Placement::Transparent));
         let others = inventory::iter::<LazyGlobal>().map(|global| (global.name, GlobalEntry::Other(global)));
         let mut entries: Vec<_> = classes.map(|class| (class.name, GlobalEntry::Class(class))).chain(others).collect();
         entries.sort_by_key(|entry| entry.0);

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use super::class;
 use crate::heap::held::Holdable;
-use crate::{AnyGc, Call, Gc, Held, Interface, Kind, Object, Promise, Realm, Result, Throw, Trace, Tracer, Utf16, Value};
+use crate::{
+    AnyGc, Call, Gc, Held, Interface, Kind, Object, Promise, Realm, Result, Throw, Trace, Tracer, Utf16, Value,
+};
 
 /// A type that an argument or a dictionary member converts to.
 ///
@@ -207,7 +209,12 @@ impl<T: FromJs> FromJs for Rest<T> {
     }
 
     fn from_arguments(call: &Call, index: usize) -> Result<Self> {
-        call.arguments().iter().skip(index).map(|&value| T::from_js(call.realm(), value)).collect::<Result<_>>().map(Rest)
+        call.arguments()
+            .iter()
+            .skip(index)
+            .map(|&value| T::from_js(call.realm(), value))
+            .collect::<Result<_>>()
+            .map(Rest)
     }
 }
 
@@ -228,7 +235,11 @@ impl<A: FromJs, B: FromJs> FromJs for Either<A, B> {
     const OPTIONAL: bool = A::OPTIONAL || B::OPTIONAL;
 
     fn from_js(realm: Realm, value: Value) -> Result<Self> {
-        if A::matches(value) { A::from_js(realm, value).map(Either::Left) } else { B::from_js(realm, value).map(Either::Right) }
+        if A::matches(value) {
+            A::from_js(realm, value).map(Either::Left)
+        } else {
+            B::from_js(realm, value).map(Either::Right)
+        }
     }
 
     fn matches(value: Value) -> bool {
@@ -289,7 +300,9 @@ pub fn dictionary_member<T: FromJs>(realm: Realm, source: Option<Object>, name: 
 }
 
 pub fn required_member<T>(member: Option<T>, name: &str) -> Result<T> {
-    member.ok_or_else(|| Throw::type_error(format!("Failed to read the '{name}' property: Required member is undefined.")))
+    member.ok_or_else(|| {
+        Throw::type_error(format!("Failed to read the '{name}' property: Required member is undefined."))
+    })
 }
 
 pub fn invalid_enum_value(text: &str, name: &str) -> Throw {

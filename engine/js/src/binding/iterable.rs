@@ -86,7 +86,11 @@ impl Members {
         }
         self.method("forEach", 1, for_each_pair::<T>);
         self.finish_with(|realm, prototype| {
-            prototype.define(WellKnown::Iterator, prototype.get(realm, "entries").unwrap_or_default(), Attributes::HIDDEN);
+            prototype.define(
+                WellKnown::Iterator,
+                prototype.get(realm, "entries").unwrap_or_default(),
+                Attributes::HIDDEN,
+            );
         });
     }
 }

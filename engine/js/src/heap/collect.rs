@@ -119,8 +119,9 @@ impl Collector {
         for (native, vertex) in self.natives.iter().zip(&marking.vertices).filter(|(_, vertex)| !vertex.alive) {
             native.header().dead.set(true);
             native.header().wrappers.borrow_mut().clear();
-            // A cycle of natives is never dropped, and must not point at freed cells.
+            // A cycle that the next step cannot break is never dropped, and must not point at freed cells.
             vertex.held.iter().for_each(|&slot| heap.held.borrow_mut()[slot as usize] = 0);
+            native.native().trace(&mut Tracer { empties_cells: true, ..Tracer::default() });
         }
         let mut natives = heap.natives.borrow_mut();
         for (wrapper, _) in &marking.unmarked_wrappers {

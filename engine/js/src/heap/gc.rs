@@ -29,7 +29,8 @@ pub struct Gc<T> {
     part: NonNull<T>,
 }
 
-/// A reference that keeps nothing alive. Use it for a pointer back to an owner: a cycle of `Gc`s is never freed.
+/// A reference that keeps nothing alive. A cycle of `Gc`s needs none if it passes through a `RefCell` that holds an
+/// `Option`, a `Vec` or a map.
 pub struct WeakGc<T>(Weak<Allocation<dyn Native>>, std::marker::PhantomData<T>);
 
 impl AnyGc {

@@ -9,12 +9,18 @@ use crate::{AnyGc, Gc, Held};
 /// `Rc` has no implementation, since each of its owners would claim the same references.
 pub trait Trace {
     fn trace(&self, tracer: &mut Tracer);
+
+    /// Lets go of what a container holds, which breaks cycles among dead natives.
+    #[doc(hidden)]
+    fn empty(&mut self) {}
 }
 
 #[derive(Default)]
 pub struct Tracer {
     pub(super) natives: Vec<AnyGc>,
     pub(super) held: Vec<u32>,
+    /// Set for a dead native.
+    pub(super) empties_cells: bool,
 }
 
 impl Trace for AnyGc {
@@ -37,8 +43,11 @@ impl<T: Holdable> Trace for Held<T> {
 
 impl<T: Trace> Trace for RefCell<T> {
     fn trace(&self, tracer: &mut Tracer) {
-        if let Ok(inner) = self.try_borrow() {
+        if let Ok(mut inner) = self.try_borrow_mut() {
             inner.trace(tracer);
+            if tracer.empties_cells {
+                inner.empty();
+            }
         }
     }
 }
@@ -57,10 +66,14 @@ impl<A: Trace, B: Trace> Trace for (A, B) {
 }
 
 macro_rules! trace_items {
-    ($([$($parameter:ident),*] $container:ty => $items:ident,)*) => {$(
-        impl<T: Trace, $($parameter),*> Trace for $container {
+    ($([$($parameter:ident $(: $bound:ident)?),*] $container:ty => $items:ident,)*) => {$(
+        impl<T: Trace, $($parameter $(: $bound)?),*> Trace for $container {
             fn trace(&self, tracer: &mut Tracer) {
                 self.$items().into_iter().for_each(|item| item.trace(tracer));
+            }
+
+            fn empty(&mut self) {
+                *self = Self::default();
             }
         }
     )*};
@@ -72,7 +85,7 @@ trace_items! {
     [] Vec<T> => iter,
     [] VecDeque<T> => iter,
     [K] BTreeMap<K, T> => values,
-    [K, S] HashMap<K, T, S> => values,
+    [K, S: Default] HashMap<K, T, S> => values,
 }
 
 macro_rules! trace_nothing {

@@ -1,0 +1,185 @@
+use std::cell::RefCell;
+use std::num::NonZeroU32;
+
+use slab::Slab;
+
+use crate::css::SharedStyle;
+use crate::{Attribute, Boundary, Change, Damage, Document, Element, Node, NodeData, QualName};
+
+/// Names a node. An id whose node was freed never names another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[repr(align(8))]
+pub struct NodeId {
+    index: u32,
+    generation: NonZeroU32,
+}
+
+impl NodeId {
+    /// Small and dense, for side tables. It is reused once the node is freed.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation.get()) << 32 | u64::from(self.index)
+    }
+
+    pub fn from_bits(bits: u64) -> Option<NodeId> {
+        Some(NodeId { index: bits as u32, generation: NonZeroU32::new((bits >> 32) as u32)? })
+    }
+}
+
+/// All nodes of all documents. Index it with a [`NodeId`].
+#[derive(Default)]
+pub struct Dom {
+    nodes: Vec<Option<Node>>,
+    /// The ids that freed places will have next.
+    vacant: Vec<NodeId>,
+    pub(crate) journal: Vec<Change>,
+    pub(crate) ranges: Slab<[Boundary; 2]>,
+    pub(crate) damaged: RefCell<Vec<NodeId>>,
+    pub(crate) shared_style: SharedStyle,
+    pub(crate) version: u64,
+}
+
+impl Dom {
+    /// `None` if the node was freed.
+    #[inline]
+    pub fn get(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.get(id.index())?.as_ref().filter(|node| node.id == id)
+    }
+
+    #[inline]
+    pub(crate) fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        self.nodes[id.index()].as_mut().filter(|node| node.id == id).expect("the node was freed")
+    }
+
+    /// Grows with every write to any tree, so a cache is valid while this stays the same.
+    #[inline]
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len() - self.vacant.len()
+    }
+
+    fn allocate(&mut self, owner: Option<NodeId>, data: NodeData) -> NodeId {
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.nodes.push(None);
+            NodeId { index: self.nodes.len() as u32 - 1, generation: NonZeroU32::MIN }
+        });
+        self.nodes[id.index()] = Some(Node::new(id, owner.unwrap_or(id), data));
+        id
+    }
+
+    pub fn create_document(&mut self, document: Document) -> NodeId {
+        self.allocate(None, NodeData::Document(Box::new(document)))
+    }
+
+    /// Creates any node but a document or an element.
+    pub fn create(&mut self, document: NodeId, data: NodeData) -> NodeId {
+        self.allocate(Some(document), data)
+    }
+
+    pub fn create_text(&mut self, document: NodeId, text: impl Into<String>) -> NodeId {
+        self.create(document, NodeData::Text(text.into()))
+    }
+
+    pub fn create_fragment(&mut self, document: NodeId) -> NodeId {
+        self.create(document, NodeData::Fragment { template: None })
+    }
+
+    pub fn create_element(&mut self, document: NodeId, name: QualName, attributes: Vec<Attribute>) -> NodeId {
+        let names: smallvec::SmallVec<[QualName; 4]> =
+            attributes.iter().map(|attribute| attribute.name.clone()).collect();
+        let id = self.allocate(Some(document), NodeData::Element(Box::new(Element::new(name, attributes))));
+        names.iter().for_each(|name| self.parse_attribute(id, name));
+        if self[id].is_html(&crate::local_name!("template")) {
+            let inert = self.inert_document(document);
+            let contents = self.create(inert, NodeData::Fragment { template: Some(id) });
+            self.element_mut(id).rare_mut().template_contents = Some(contents);
+        }
+        self.journal.push(Change::Created(id));
+        id
+    }
+
+    /// The root that decides whether `id` stays alive: shadow trees, template contents and attribute nodes go with
+    /// their element.
+    pub fn ownership_root(&self, mut id: NodeId) -> NodeId {
+        loop {
+            let root = self[id].root;
+            match self[root].owning_element() {
+                Some(element) => id = element,
+                None => return root,
+            }
+        }
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().flatten()
+    }
+
+    /// Frees every node whose [`ownership_root`](Dom::ownership_root) is not to be kept.
+    pub fn free_trees(&mut self, keep: impl Fn(NodeId) -> bool) {
+        let doomed: Vec<NodeId> =
+            self.nodes().map(|node| node.id).filter(|&id| !keep(self.ownership_root(id))).collect();
+        for id in doomed {
+            self.nodes[id.index()] = None;
+            self.vacant.extend(id.generation.checked_add(1).map(|generation| NodeId { generation, ..id }));
+        }
+        let damaged = self.damaged.take();
+        self.damaged.replace(damaged.into_iter().filter(|&id| self.get(id).is_some()).collect());
+    }
+
+    /// Takes the changes since the last call, oldest first.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.journal)
+    }
+
+    pub(crate) fn touch(&mut self, id: NodeId, damage: Damage) {
+        self.version += 1;
+        self.damage(id, damage);
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn element(&self, id: NodeId) -> &Element {
+        self[id].as_element().expect("not an element")
+    }
+
+    pub(crate) fn element_mut(&mut self, id: NodeId) -> &mut Element {
+        match &mut self.node_mut(id).data {
+            NodeData::Element(element) => element,
+            _ => panic!("not an element"),
+        }
+    }
+
+    /// The document that owns `id`, or `id` itself if it is one.
+    #[inline]
+    pub fn document(&self, id: NodeId) -> &Document {
+        match &self[self[id].owner].data {
+            NodeData::Document(document) => document,
+            _ => unreachable!("an owner is a document"),
+        }
+    }
+
+    pub fn document_mut(&mut self, id: NodeId) -> &mut Document {
+        match &mut self.node_mut(self[id].owner).data {
+            NodeData::Document(document) => document,
+            _ => unreachable!("an owner is a document"),
+        }
+    }
+}
+
+impl std::ops::Index<NodeId> for Dom {
+    type Output = Node;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, id: NodeId) -> &Node {
+        self.get(id).expect("the node was freed")
+    }
+}

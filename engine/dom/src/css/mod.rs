@@ -1,0 +1,101 @@
+//! Selectors and the cascade, on Stylo.
+//!
+//! A document is styled once it has a [`Medium`]. Writes only mark what they may have changed, and
+//! [`Dom::restyle`] recomputes that much.
+
+mod cascade;
+mod hints;
+mod invalidation;
+mod matching;
+mod query;
+mod sheets;
+#[allow(unsafe_code)]
+mod stylo;
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+use style::animation::DocumentAnimationSet;
+use style::properties::{PropertyDeclarationBlock, parse_style_attribute};
+use style::selector_parser::SnapshotMap;
+use style::servo_arc::Arc;
+use style::shared_lock::{Locked, SharedRwLock};
+use style::stylesheets::{CssRuleType, DocumentStyleSheet};
+use style::stylist::Stylist;
+
+pub use self::cascade::Medium;
+pub use self::query::Selectors;
+use crate::{Dom, NodeId};
+
+pub type Declarations = Arc<Locked<PropertyDeclarationBlock>>;
+
+/// What all documents share.
+pub(crate) struct SharedStyle {
+    lock: SharedRwLock,
+    user_agent_sheet: OnceCell<DocumentStyleSheet>,
+    parsed_selectors: RefCell<FxHashMap<Box<str>, Selectors>>,
+}
+
+impl Default for SharedStyle {
+    fn default() -> SharedStyle {
+        enable_features();
+        SharedStyle {
+            lock: SharedRwLock::new(),
+            user_agent_sheet: OnceCell::new(),
+            parsed_selectors: RefCell::default(),
+        }
+    }
+}
+
+fn enable_features() {
+    macro_rules! enable {
+        ($($pref:tt)*) => { $(style_prefs::set_pref!($pref, true);)* };
+    }
+    enable! {
+        "layout.columns.enabled"
+        "layout.css.at-scope.enabled"
+        "layout.css.content.alt-text.enabled"
+        "layout.css.has-selector.enabled"
+        "layout.css.nth-child-of.enabled"
+        "layout.css.starting-style-at-rules.enabled"
+        "layout.grid.enabled"
+        "layout.unimplemented"
+        "layout.variable_fonts.enabled"
+    }
+}
+
+pub(crate) struct DocumentStyle {
+    stylist: Stylist,
+    medium: Medium,
+    sheets: Vec<DocumentStyleSheet>,
+    /// What changed elements looked like at the last restyle.
+    snapshots: SnapshotMap,
+    animations: DocumentAnimationSet,
+    /// The shadow roots whose sheets changed or that were connected since the last restyle.
+    changed_shadows: Vec<NodeId>,
+    uses_has: Cell<bool>,
+}
+
+impl Dom {
+    /// Guards every style sheet and declaration block of this arena.
+    pub fn style_lock(&self) -> &SharedRwLock {
+        &self.shared_style.lock
+    }
+
+    /// Parses the text of a `style` attribute in the document of `node`.
+    pub fn parse_declarations(&self, node: NodeId, css: &str) -> Declarations {
+        let document = self.document(node);
+        let block = parse_style_attribute(css, &document.base_url, None, document.quirks_mode, CssRuleType::Style);
+        Arc::new(self.style_lock().wrap(block))
+    }
+
+    /// Evaluates media queries for the document of `node`, if it is styled.
+    pub fn stylist(&self, node: NodeId) -> Option<&Stylist> {
+        self.document(node).style.as_ref().map(|style| &style.stylist)
+    }
+
+    /// The CSS animations and transitions that the cascade has started in the document of `node`.
+    pub fn animations(&self, node: NodeId) -> Option<&DocumentAnimationSet> {
+        self.document(node).style.as_ref().map(|style| &style.animations)
+    }
+}

@@ -1,0 +1,74 @@
+//! The style sheets of documents and shadow roots.
+
+use style::invalidation::stylesheets::RuleChangeKind;
+use style::media_queries::MediaList;
+use style::servo_arc::Arc;
+use style::stylesheets::{AllowImportRules, CssRule, DocumentStyleSheet, Origin, OriginSet, Stylesheet};
+
+use super::DocumentStyle;
+use crate::{Document, Dom, NodeId, QuirksMode};
+
+impl Dom {
+    pub(super) fn user_agent_sheet(&self) -> DocumentStyleSheet {
+        let lock = self.style_lock();
+        let parse = || {
+            DocumentStyleSheet(Arc::new(Stylesheet::from_str(
+                include_str!("user_agent.css"),
+                Document::blank("text/html").base_url,
+                Origin::UserAgent,
+                Arc::new(lock.wrap(MediaList::empty())),
+                lock.clone(),
+                None,
+                None,
+                QuirksMode::NoQuirks,
+                AllowImportRules::No,
+            )))
+        };
+        self.shared_style.user_agent_sheet.get_or_init(parse).clone()
+    }
+
+    /// Gives a styled document, or a shadow root in one, its author sheets in cascade order.
+    pub fn set_sheets(&mut self, root: NodeId, sheets: Vec<DocumentStyleSheet>) {
+        let lock = self.style_lock().clone();
+        let guard = lock.read();
+        if self[root].is_document() {
+            let Some(DocumentStyle { stylist, sheets: old, .. }) = self.document_mut(root).style.as_deref_mut() else {
+                return;
+            };
+            // Keeping the common start lets an appended sheet be added without a rebuild.
+            let kept = old.iter().zip(&sheets).take_while(|(old, new)| old == new).count();
+            old.drain(kept..).for_each(|sheet| stylist.remove_stylesheet(sheet, &guard));
+            sheets[kept..].iter().for_each(|sheet| stylist.append_stylesheet(sheet.clone(), &guard));
+            *old = sheets;
+        } else if !self.shadow(root).styles.stylesheets.iter().eq(&sheets) {
+            let set = &mut self.shadow_mut(root).styles.stylesheets;
+            *set = style::stylesheet_set::AuthorStylesheetSet::new();
+            sheets.into_iter().for_each(|sheet| set.append_stylesheet(None, &Default::default(), sheet, &guard));
+            self.sheets_changed(root);
+        }
+    }
+
+    /// Says that anything about the sheets of a document or shadow root may have changed.
+    pub fn sheets_changed(&mut self, root: NodeId) {
+        let is_document = self[root].is_document();
+        if !is_document {
+            self.shadow_mut(root).styles.stylesheets.force_dirty();
+        }
+        match self.document_mut(root).style.as_mut() {
+            Some(style) if is_document => style.stylist.force_stylesheet_origins_dirty(OriginSet::from(Origin::Author)),
+            Some(style) => style.changed_shadows.push(root),
+            None => {}
+        }
+    }
+
+    /// Says that one top-level rule of a sheet changed, so that only the elements it can match are restyled.
+    pub fn rule_changed(&mut self, root: NodeId, sheet: &DocumentStyleSheet, rule: &CssRule, kind: RuleChangeKind) {
+        if !self[root].is_document() {
+            return self.sheets_changed(root);
+        }
+        let lock = self.style_lock().clone();
+        if let Some(style) = self.document_mut(root).style.as_mut().filter(|style| style.sheets.contains(sheet)) {
+            style.stylist.rule_changed(sheet, rule, &lock.read(), kind, &[]);
+        }
+    }
+}

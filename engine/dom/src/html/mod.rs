@@ -1,0 +1,8 @@
+//! HTML syntax: <https://html.spec.whatwg.org/#syntax>
+
+mod parser;
+mod serializer;
+mod sink;
+
+pub use parser::{Input, Parser, parse_document, parse_fragment};
+pub use serializer::{serialize_children, serialize_node};

@@ -1,0 +1,142 @@
+//! <https://httpwg.org/http-extensions/draft-ietf-httpbis-rfc6265bis.html>
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use cookie::SameSite;
+use cookie::time::OffsetDateTime;
+use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
+use url::{Host, Url};
+
+const MAX_NAME_AND_VALUE: usize = 4096;
+
+/// A stored cookie, as automation sees it.
+#[derive(Clone, Debug)]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    /// Starts with a dot if subdomains get the cookie too.
+    pub domain: String,
+    pub path: String,
+    /// In seconds since the epoch. `None` for a session cookie.
+    pub expires: Option<f64>,
+    pub http_only: bool,
+    pub secure: bool,
+    pub same_site: Option<SameSite>,
+}
+
+/// Who reads or writes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum CookieAccess {
+    Script,
+    SameSiteRequest,
+    /// A top-level `GET` navigation from another site.
+    CrossSiteNavigation,
+    CrossSiteRequest,
+}
+
+#[derive(Default)]
+pub struct CookieJar(Mutex<CookieStore>);
+
+/// <https://html.spec.whatwg.org/#same-site>
+pub fn is_same_site(a: &Url, b: &Url) -> bool {
+    fn site(url: &Url) -> Option<&str> {
+        url.domain().and_then(psl::domain_str).or(url.host_str())
+    }
+    a.scheme().ends_with('s') == b.scheme().ends_with('s') && site(a) == site(b)
+}
+
+fn is_trustworthy(url: &Url) -> bool {
+    matches!(url.scheme(), "https" | "wss")
+        || url.host().is_some_and(|host| match host {
+            Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        })
+}
+
+impl CookieAccess {
+    fn allows(self, cookie: &RawCookie) -> bool {
+        match self {
+            CookieAccess::Script => cookie.http_only() != Some(true),
+            CookieAccess::SameSiteRequest => true,
+            CookieAccess::CrossSiteNavigation => cookie.same_site() != Some(SameSite::Strict),
+            CookieAccess::CrossSiteRequest => cookie.same_site() == Some(SameSite::None),
+        }
+    }
+}
+
+impl CookieJar {
+    fn store(&self) -> MutexGuard<'_, CookieStore> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The value of a `Cookie` header or of `document.cookie`.
+    pub fn header_for(&self, url: &Url, access: CookieAccess) -> String {
+        let store = self.store();
+        let mut cookies = store.matches(url);
+        cookies.retain(|cookie| access.allows(cookie));
+        cookies.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
+        cookies.iter().map(|cookie| cookie.stripped().to_string()).collect::<Vec<_>>().join("; ")
+    }
+
+    /// Stores what a `Set-Cookie` header or a script sets, unless the standard says to ignore it.
+    pub fn receive(&self, url: &Url, text: &str, access: CookieAccess) {
+        let Ok(cookie) = cookie_store::Cookie::parse(text.to_owned(), url) else { return };
+        let is_secure = cookie.secure() == Some(true);
+        let for_suffix = RawCookie::domain(&cookie).filter(|&domain| Some(domain) != url.host_str());
+        let is_refused = cookie.name().len() + cookie.value().len() > MAX_NAME_AND_VALUE
+            || (access != CookieAccess::CrossSiteNavigation && !access.allows(&cookie))
+            || (is_secure && !is_trustworthy(url))
+            || (!is_secure && (cookie.same_site() == Some(SameSite::None) || cookie.name().starts_with("__Secure-")))
+            || (cookie.name().starts_with("__Host-") && !(is_secure && for_suffix.is_none() && &*cookie.path == "/"))
+            || for_suffix.is_some_and(|domain| psl::suffix_str(domain) == Some(domain));
+        let mut store = self.store();
+        let existing = store.get(&String::from(&cookie.domain), &cookie.path, cookie.name());
+        if !is_refused && (access != CookieAccess::Script || existing.is_none_or(|existing| access.allows(existing))) {
+            let _ = store.insert(cookie, url);
+        }
+    }
+
+    pub fn all(&self) -> Vec<Cookie> {
+        let describe = |cookie: &cookie_store::Cookie| Cookie {
+            name: cookie.name().into(),
+            value: cookie.value().into(),
+            domain: match &cookie.domain {
+                CookieDomain::Suffix(suffix) => format!(".{suffix}"),
+                other => other.into(),
+            },
+            path: (*cookie.path).into(),
+            expires: match cookie.expires {
+                CookieExpiration::AtUtc(time) => Some(time.unix_timestamp() as f64),
+                CookieExpiration::SessionEnd => None,
+            },
+            http_only: cookie.http_only() == Some(true),
+            secure: cookie.secure() == Some(true),
+            same_site: cookie.same_site(),
+        };
+        self.store().iter_unexpired().map(describe).collect()
+    }
+
+    /// Stores a cookie whatever page it would have come from. Returns whether its fields were valid.
+    pub fn insert(&self, cookie: Cookie) -> bool {
+        let Ok(url) = Url::parse(&format!("https://{}/", cookie.domain.trim_start_matches('.'))) else { return false };
+        let mut raw = RawCookie::new(cookie.name, cookie.value);
+        raw.set_path(cookie.path);
+        raw.set_http_only(cookie.http_only);
+        raw.set_secure(cookie.secure);
+        raw.set_same_site(cookie.same_site);
+        raw.set_expires(cookie.expires.and_then(|seconds| OffsetDateTime::from_unix_timestamp(seconds as i64).ok()));
+        if cookie.domain.starts_with('.') {
+            raw.set_domain(cookie.domain);
+        }
+        matches!(self.store().insert_raw(&raw, &url), Ok(_) | Err(cookie_store::CookieError::Expired))
+    }
+
+    pub fn remove(&self, cookie: &Cookie) {
+        self.store().remove(cookie.domain.trim_start_matches('.'), &cookie.path, &cookie.name);
+    }
+
+    pub fn clear(&self) {
+        self.store().clear();
+    }
+}

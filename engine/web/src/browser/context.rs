@@ -1,0 +1,25 @@
+use tine_net::CookieJar;
+
+use super::{BROWSER, Extensions, Id};
+use crate::prelude::*;
+
+/// A profile of its own: pages in one context share cookies and storage, and nothing with other contexts.
+pub struct Context {
+    pub id: Id,
+    pub cookies: CookieJar,
+    pub state: Extensions,
+}
+
+impl Context {
+    pub fn create() -> Rc<Context> {
+        let context = Rc::new(Context { id: Id::next(), cookies: CookieJar::default(), state: Extensions::default() });
+        BROWSER.get().contexts.borrow_mut().push(context.clone());
+        context
+    }
+
+    /// Closes its pages too.
+    pub fn close(&self) {
+        super::pages().iter().filter(|page| page.context.id == self.id).for_each(|page| page.close());
+        BROWSER.get().contexts.borrow_mut().retain(|context| context.id != self.id);
+    }
+}

@@ -1,0 +1,12 @@
+//! <https://dom.spec.whatwg.org/#events>
+
+mod abort;
+mod dispatch;
+mod event;
+mod target;
+
+pub use abort::AbortSignal;
+pub use dispatch::{Activation, ActivationPhase, dispatch, dispatch_for_document};
+pub use event::{Event, EventInit};
+pub use target::EventTarget;
+pub(crate) use target::{Listener, ListenerBody};

@@ -1,0 +1,73 @@
+//! <https://dom.spec.whatwg.org/#interface-htmlcollection>
+
+use tine_dom::Dom;
+use tine_js::{Exotic, exotic};
+
+use super::LiveNodes;
+use crate::prelude::*;
+
+#[derive(Native)]
+#[native(exotic)]
+pub struct HTMLCollection {
+    pub elements: LiveNodes,
+}
+
+impl HTMLCollection {
+    pub fn new(root: NodeId, query: impl Fn(&Dom, NodeId) -> Vec<NodeId> + 'static) -> HTMLCollection {
+        HTMLCollection { elements: LiveNodes::new(root, query) }
+    }
+
+    /// The elements below `root` that pass `filter`.
+    pub fn descendants(root: NodeId, filter: impl Fn(&tine_dom::Node) -> bool + 'static) -> HTMLCollection {
+        HTMLCollection::new(root, move |dom, root| {
+            dom.descendant_elements(root).filter(|&id| filter(&dom[id])).collect()
+        })
+    }
+}
+
+fn names_of(element: &tine_dom::Node) -> impl Iterator<Item = &str> {
+    let name = element.html_tag().and(element.attribute(&local_name!("name")));
+    element.attribute(&local_name!("id")).into_iter().chain(name).filter(|name| !name.is_empty())
+}
+
+#[interface]
+impl HTMLCollection {
+    #[get]
+    pub fn length(&self) -> u32 {
+        self.elements.get().len() as u32
+    }
+
+    pub fn item(&self, index: u32) -> Option<Gc<Node>> {
+        self.elements.get().get(index as usize).copied().map(node)
+    }
+
+    pub fn named_item(&self, name: &str) -> Option<Gc<Node>> {
+        let dom = dom();
+        self.elements.get().iter().copied().find(|&id| names_of(&dom[id]).any(|own| own == name)).map(node)
+    }
+}
+
+impl Exotic for HTMLCollection {
+    fn kinds(&self) -> u8 {
+        exotic::INDEXED | exotic::NAMED
+    }
+
+    fn index_count(&self) -> u32 {
+        self.length()
+    }
+
+    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
+        Some(self.item(index)?.to_js(realm))
+    }
+
+    fn names(&self) -> Vec<String> {
+        let dom = dom();
+        self.elements.get().iter().flat_map(|&id| names_of(&dom[id])).map(Into::into).collect()
+    }
+
+    fn get_named(&self, realm: Realm, name: &str) -> Option<Value> {
+        Some(self.named_item(name)?.to_js(realm))
+    }
+}
+
+extend!(HTMLCollection, Members::indexed_iterator);

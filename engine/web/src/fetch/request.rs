@@ -1,0 +1,96 @@
+//! <https://fetch.spec.whatwg.org/#concept-request>
+
+use bytes::Bytes;
+use http::{HeaderMap, Method};
+use url::Origin;
+
+use crate::prelude::*;
+
+/// What the response is for.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Destination {
+    Document,
+    Script,
+    Style,
+    Image,
+    Font,
+    Fetch,
+    Xhr,
+    EventSource,
+    Ping,
+    Other,
+}
+
+#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    Navigate,
+    SameOrigin,
+    NoCors,
+    Cors,
+}
+
+#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Credentials {
+    Omit,
+    SameOrigin,
+    Include,
+}
+
+#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Redirect {
+    Follow,
+    Error,
+    Manual,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: Method,
+    pub url: Url,
+    /// The page's own. The browser's are added when the request is sent.
+    pub headers: HeaderMap,
+    pub body: Option<Bytes>,
+    pub destination: Destination,
+    pub mode: Mode,
+    pub credentials: Credentials,
+    pub redirect: Redirect,
+    /// Of the page that asks. `None` when the user does.
+    pub origin: Option<Origin>,
+    pub referrer: Option<Url>,
+}
+
+impl Request {
+    /// A `GET` as an element without a `crossorigin` attribute makes it.
+    pub fn new(url: Url, destination: Destination) -> Request {
+        Request {
+            method: Method::GET,
+            url,
+            headers: HeaderMap::new(),
+            body: None,
+            destination,
+            mode: if destination == Destination::Document { Mode::Navigate } else { Mode::NoCors },
+            credentials: Credentials::Include,
+            redirect: Redirect::Follow,
+            origin: None,
+            referrer: None,
+        }
+    }
+
+    /// <https://html.spec.whatwg.org/#create-a-potential-cors-request>, for the value of a `crossorigin` attribute.
+    pub fn with_cross_origin(mut self, attribute: Option<&str>) -> Request {
+        if let Some(attribute) = attribute {
+            self.mode = Mode::Cors;
+            if !attribute.eq_ignore_ascii_case("use-credentials") {
+                self.credentials = Credentials::SameOrigin;
+            }
+        }
+        self
+    }
+
+    /// Marks the request as coming from a window's document.
+    pub fn from_window(mut self, window: &Window) -> Request {
+        self.origin = Some(window.origin.clone());
+        self.referrer = Some(window.document().current_url());
+        self
+    }
+}

@@ -1,0 +1,98 @@
+//! What windows and workers share: <https://html.spec.whatwg.org/#environment-settings-object>
+
+use tine_js::World;
+use url::Origin;
+
+use crate::browser::{self, Context};
+use crate::event_loop::{self, Owner, Spawned, Timer, clock};
+use crate::prelude::*;
+
+/// Write a member of `WindowOrWorkerGlobalScope` as `#[interface(on(Window))] impl GlobalScope`.
+#[derive(Native)]
+#[native(transparent)]
+pub struct GlobalScope {
+    base: EventTarget,
+    pub origin: Origin,
+    pub context: Rc<Context>,
+    /// On the real clock.
+    pub time_origin: f64,
+    pub(super) realms: RefCell<Vec<(World, Held<Realm>)>>,
+    owner: Owner,
+    is_active: Cell<bool>,
+}
+
+impl GlobalScope {
+    pub fn new(origin: Origin, context: Rc<Context>, time_origin: f64) -> GlobalScope {
+        GlobalScope {
+            base: EventTarget::default(),
+            origin,
+            context,
+            time_origin,
+            realms: RefCell::default(),
+            owner: Owner(browser::Id::next().0),
+            is_active: Cell::new(true),
+        }
+    }
+
+    pub fn of(realm: Realm) -> Gc<GlobalScope> {
+        realm.global_native().expect("every realm has a global scope")
+    }
+
+    /// The realm of a world, if script has run or been given an object there.
+    pub fn existing_realm(&self, world: World) -> Option<Realm> {
+        self.realms.borrow().iter().find(|entry| entry.0 == world).map(|entry| entry.1.get())
+    }
+
+    /// False once its document has been unloaded. Work that is queued for it then is dropped.
+    pub fn is_active(&self) -> bool {
+        self.is_active.get()
+    }
+
+    pub(crate) fn deactivate(&self) {
+        self.is_active.set(false);
+        event_loop::cancel(self.owner);
+    }
+
+    pub fn queue_task(&self, task: impl FnOnce() + 'static) {
+        if self.is_active() {
+            event_loop::queue_task_for(Some(self.owner), task);
+        }
+    }
+
+    pub fn set_timer(&self, delay_ms: f64, task: impl FnOnce() + 'static) -> Timer {
+        let timer = event_loop::set_timer_for(Some(self.owner), delay_ms, task);
+        if !self.is_active() {
+            timer.cancel();
+        }
+        timer
+    }
+
+    /// Runs a future from the next task on. Across an `.await`, JS values must be `Held` and nodes must be natives.
+    pub fn spawn(&self, future: impl Future<Output = ()> + 'static) -> Spawned {
+        let spawned = event_loop::spawn_for(Some(self.owner), future);
+        if !self.is_active() {
+            spawned.cancel();
+        }
+        spawned
+    }
+
+    /// A promise for the result of a future that runs as with [`spawn`](Self::spawn).
+    pub fn promise<T: ToJs>(realm: Realm, future: impl Future<Output = Result<T>> + 'static) -> Promise {
+        let promise = Promise::new(realm);
+        let held = Held::new(promise);
+        GlobalScope::of(realm).spawn(async move {
+            let outcome = future.await;
+            held.get().settle(outcome);
+        });
+        promise
+    }
+
+    /// A time on the real clock as `performance.now()` would give it, to a tenth of a millisecond.
+    pub fn relative_time(&self, time: f64) -> f64 {
+        ((time - self.time_origin).max(0.0) * 10.0).floor() / 10.0
+    }
+
+    pub fn now(&self) -> f64 {
+        self.relative_time(clock::real())
+    }
+}

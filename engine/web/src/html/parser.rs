@@ -1,0 +1,5 @@
+use crate::prelude::*;
+
+pub fn open_nodes() -> Vec<NodeId> {
+    Vec::new()
+}

@@ -1,0 +1,116 @@
+//! <https://html.spec.whatwg.org/#update-the-rendering>
+//!
+//! A frame runs when something asks for one or the DOM has changed, at most 60 times a second. An idle page has none.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::script;
+use crate::browser;
+use crate::event_loop::{self, clock};
+use crate::prelude::*;
+
+const FRAME_INTERVAL_MS: f64 = 1000.0 / 60.0;
+
+/// The parts of a frame, in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Autofocus,
+    Resize,
+    Scroll,
+    MediaQueries,
+    Animations,
+    FrameCallbacks,
+    Style,
+    ResizeObservers,
+    FocusFixup,
+    Intersections,
+}
+
+/// Runs in every frame for each active document. Register it with `submit!`.
+pub struct RenderingStep {
+    pub stage: Stage,
+    pub run: fn(&Gc<Window>),
+}
+
+inventory::collect!(RenderingStep);
+
+#[derive(Default)]
+struct Schedule {
+    is_requested: Cell<bool>,
+    /// On the running clock.
+    last_frame: Cell<f64>,
+    /// On the real clock.
+    frame_time: Cell<f64>,
+    rendered_version: Cell<u64>,
+}
+
+static SCHEDULE: Local<Schedule> = Local::new(Schedule::default);
+
+pub fn request_frame() {
+    let schedule = SCHEDULE.get();
+    if !schedule.is_requested.replace(true) {
+        event_loop::set_timer_for(None, schedule.last_frame.get() + FRAME_INTERVAL_MS - clock::running(), run_frame);
+    }
+}
+
+pub(crate) fn request_frame_if_changed() {
+    if SCHEDULE.get().rendered_version.get() != dom().version() {
+        request_frame();
+    }
+}
+
+fn run_frame() {
+    static STEPS: LazyLock<Vec<&RenderingStep>> = LazyLock::new(|| {
+        let mut steps: Vec<_> = inventory::iter::<RenderingStep>().collect();
+        steps.sort_by_key(|step| step.stage);
+        steps
+    });
+    let schedule = SCHEDULE.get();
+    schedule.is_requested.set(false);
+    schedule.last_frame.set(clock::running());
+    schedule.frame_time.set(clock::real());
+    schedule.rendered_version.set(dom().version());
+    let windows: Vec<Gc<Window>> =
+        browser::pages().iter().flat_map(|page| page.frames()).map(|frame| frame.window()).collect();
+    for step in STEPS.iter() {
+        windows.iter().filter(|window| window.is_active()).for_each(step.run);
+        event_loop::checkpoint();
+    }
+}
+
+/// <https://html.spec.whatwg.org/#animation-frames>
+#[derive(Native, Default)]
+#[native(hidden)]
+struct FrameCallbacks {
+    last_handle: Cell<u32>,
+    waiting: RefCell<BTreeMap<u32, Callback>>,
+}
+
+const FRAME_CALLBACKS: &str = "frame callbacks";
+
+#[interface]
+impl Window {
+    fn request_animation_frame(&self, callback: Callback) -> u32 {
+        let callbacks = self.attached(FRAME_CALLBACKS, FrameCallbacks::default);
+        callbacks.last_handle.update(|handle| handle + 1);
+        callbacks.waiting.borrow_mut().insert(callbacks.last_handle.get(), callback);
+        request_frame();
+        callbacks.last_handle.get()
+    }
+
+    fn cancel_animation_frame(&self, handle: u32) {
+        self.attached(FRAME_CALLBACKS, FrameCallbacks::default).waiting.borrow_mut().remove(&handle);
+    }
+}
+
+submit!(RenderingStep { stage: Stage::FrameCallbacks, run: run_frame_callbacks });
+
+fn run_frame_callbacks(window: &Gc<Window>) {
+    let Some(callbacks) = window.attachment::<FrameCallbacks>(FRAME_CALLBACKS) else { return };
+    let (last, time) = (callbacks.last_handle.get(), window.relative_time(SCHEDULE.get().frame_time.get()));
+    let next = || Some(callbacks.waiting.borrow_mut().first_entry().filter(|entry| *entry.key() <= last)?.remove());
+    for callback in std::iter::from_fn(next) {
+        script::call(&callback, (), |_| [Value::number(time)]);
+    }
+}

@@ -1,0 +1,6 @@
+use crate::prelude::*;
+
+#[derive(Native)]
+pub struct MouseEvent {
+    base: Event,
+}

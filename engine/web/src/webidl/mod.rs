@@ -1,0 +1,5 @@
+//! <https://webidl.spec.whatwg.org/>
+
+mod dom_exception;
+
+pub use dom_exception::DOMException;
