@@ -1,0 +1,3 @@
+//! <https://html.spec.whatwg.org/#semantics>
+
+mod simple;
