@@ -13,5 +13,5 @@ pub mod event_loop;
 pub mod fetch;
 pub mod html;
 mod prelude;
-mod ui_events;
+pub mod ui_events;
 mod webidl;

@@ -65,8 +65,12 @@ impl Event {
     /// The base of an event that script constructs.
     pub fn untrusted(kind: &str, init: EventInit) -> Event {
         let event = Event::new(kind, init);
-        event.set(Flags::UNTRUSTED, true);
+        event.distrust();
         event
+    }
+
+    pub fn distrust(&self) {
+        self.set(Flags::UNTRUSTED, true);
     }
 
     /// For `document.createEvent`, whose events cannot be dispatched before they are initialised.
