@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const DIRTY_DESCENDANTS = 1 << 4;
         const HAS_SNAPSHOT = 1 << 5;
         const SNAPSHOT_HANDLED = 1 << 6;
+        /// A mutation observer has been registered on the node.
+        const OBSERVED = 1 << 7;
     }
 }
 

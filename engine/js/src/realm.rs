@@ -85,7 +85,7 @@ impl Realm {
     }
 
     #[inline]
-    pub(crate) fn pristine() -> Realm {
+    pub fn pristine() -> Realm {
         Realm(Vm::current().pristine)
     }
 

@@ -1,22 +1,42 @@
 //! <https://dom.spec.whatwg.org/>
 
+mod attr;
+mod character_data;
+mod child_node;
 mod document;
+mod document_factory;
+mod document_fragment;
+mod document_type;
 mod element;
+mod element_attributes;
 pub mod events;
+mod html_accessors;
 mod html_collection;
+mod implementation;
 mod live_nodes;
+mod markup;
+mod mutation_observer;
+mod named_node_map;
+mod names;
 mod node;
 mod node_list;
-mod other_nodes;
+mod parent_node;
+mod shadow_root;
+mod slot;
+mod template;
 mod token_list;
 pub mod tree;
 
-pub use document::{Document, ReadyState};
+pub use attr::Attr;
+pub use character_data::{CDATASection, CharacterData, Comment, ProcessingInstruction, Text};
+pub use document::{Document, HTMLDocument, ReadyState, XMLDocument};
+pub use document_fragment::DocumentFragment;
+pub use document_type::DocumentType;
 pub use element::{Element, ElementInterface};
 pub use events::{Event, EventInit, EventTarget};
 pub use html_collection::HTMLCollection;
 pub use live_nodes::LiveNodes;
 pub use node::Node;
 pub use node_list::NodeList;
-pub use other_nodes::*;
+pub use shadow_root::ShadowRoot;
 pub use token_list::DOMTokenList;

@@ -1,11 +1,14 @@
 //! <https://dom.spec.whatwg.org/#events>
 
 mod abort;
+mod create;
+mod custom_event;
 mod dispatch;
 mod event;
 mod target;
 
 pub use abort::AbortSignal;
+pub use create::LegacyEvent;
 pub use dispatch::{Activation, ActivationPhase, dispatch, dispatch_for_document};
 pub use event::{Event, EventInit};
 pub use target::EventTarget;

@@ -1,0 +1,60 @@
+//! <https://dom.spec.whatwg.org/#interface-childnode>
+
+use super::parent_node::{NodeOrText, into_node};
+use super::{CharacterData, DocumentType};
+use crate::prelude::*;
+
+fn first_not_among(mut siblings: impl Iterator<Item = NodeId>, items: &[NodeOrText]) -> Option<NodeId> {
+    siblings.find(|&id| !items.iter().any(|item| matches!(item, Either::Left(node) if node.id == id)))
+}
+
+#[interface(on(Element, CharacterData, DocumentType))]
+impl Node {
+    fn before(&self, items: Rest<NodeOrText>) -> Result<()> {
+        try_write(|dom| {
+            let Some(parent) = dom[self.id].parent else { return Ok(()) };
+            let previous = first_not_among(dom.preceding_siblings(self.id), &items.0);
+            let added = into_node(dom, self.id, items.0)?;
+            dom.pre_insert(parent, added, previous.map_or(dom[parent].first_child, |id| dom[id].next_sibling))
+        })
+    }
+
+    fn after(&self, items: Rest<NodeOrText>) -> Result<()> {
+        try_write(|dom| {
+            let Some(parent) = dom[self.id].parent else { return Ok(()) };
+            let next = first_not_among(dom.following_siblings(self.id), &items.0);
+            let added = into_node(dom, self.id, items.0)?;
+            dom.pre_insert(parent, added, next)
+        })
+    }
+
+    fn replace_with(&self, items: Rest<NodeOrText>) -> Result<()> {
+        try_write(|dom| {
+            let Some(parent) = dom[self.id].parent else { return Ok(()) };
+            let next = first_not_among(dom.following_siblings(self.id), &items.0);
+            let added = into_node(dom, self.id, items.0)?;
+            match dom[self.id].parent == Some(parent) {
+                true => dom.replace(parent, self.id, added),
+                false => dom.pre_insert(parent, added, next),
+            }
+        })
+    }
+
+    #[method("remove")]
+    fn remove_from_parent(&self) {
+        write(|dom| dom.remove(self.id));
+    }
+}
+
+#[interface(on(Element, CharacterData))]
+impl Node {
+    #[get]
+    fn previous_element_sibling(&self) -> Option<Gc<Node>> {
+        dom().previous_element_sibling(self.id).map(node)
+    }
+
+    #[get]
+    fn next_element_sibling(&self) -> Option<Gc<Node>> {
+        dom().next_element_sibling(self.id).map(node)
+    }
+}

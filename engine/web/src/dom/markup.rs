@@ -1,0 +1,102 @@
+//! <https://html.spec.whatwg.org/#dom-parsing-and-serialization>
+
+use tine_dom::html::{self, serialize_children, serialize_node};
+use tine_dom::html_name;
+
+use super::ShadowRoot;
+use super::element::Adjacent;
+use super::tree::dom_cell;
+use crate::prelude::*;
+
+#[derive(Dictionary)]
+struct GetHTMLOptions {
+    serializable_shadow_roots: bool,
+    shadow_roots: Vec<Gc<ShadowRoot>>,
+}
+
+/// <https://html.spec.whatwg.org/#fragment-parsing-algorithm-steps>. The next write announces the new nodes.
+pub(super) fn parse_fragment(context: NodeId, markup: &str) -> Result<NodeId> {
+    Ok(html::parse_fragment(dom_cell(), context, markup, false))
+}
+
+/// The context for markup that goes into `parent`: a new `<body>` stands in where that is no element or the root.
+pub(super) fn context_within(parent: NodeId) -> NodeId {
+    let mut dom = dom_cell().borrow_mut();
+    let is_root = dom[parent].is_html(&local_name!("html")) && dom.document(parent).is_html;
+    if dom[parent].is_element() && !is_root {
+        return parent;
+    }
+    let document = dom[parent].owner;
+    dom.create_element(document, html_name(local_name!("body")), Vec::new())
+}
+
+fn writable_parent(parent: Option<NodeId>) -> Result<NodeId> {
+    parent
+        .filter(|&parent| !dom()[parent].is_document())
+        .ok_or_else(|| Throw::dom("NoModificationAllowedError", "The element has no parent element."))
+}
+
+impl Node {
+    fn markup_context(&self) -> NodeId {
+        dom()[self.id].as_shadow_root().map_or(self.id, |shadow| shadow.host)
+    }
+
+    fn replace_contents(&self, fragment: NodeId) {
+        write(|dom| {
+            let contents = dom[self.id].as_element().and_then(|element| element.template_contents());
+            dom.replace_all(contents.unwrap_or(self.id), Some(fragment));
+        });
+    }
+}
+
+#[interface(on(Element, ShadowRoot))]
+impl Node {
+    #[get("innerHTML")]
+    fn inner_html(&self) -> String {
+        serialize_children(&dom(), self.id, &|_| false)
+    }
+
+    #[set("innerHTML")]
+    fn set_inner_html(&self, markup: NullAsEmpty) -> Result<()> {
+        self.replace_contents(parse_fragment(self.markup_context(), &markup.0)?);
+        Ok(())
+    }
+
+    #[method("getHTML")]
+    fn get_html(&self, options: GetHTMLOptions) -> String {
+        let dom = dom();
+        serialize_children(&dom, self.id, &|root| {
+            options.serializable_shadow_roots && dom.shadow(root).options.serializable
+                || options.shadow_roots.iter().any(|listed| listed.id == root)
+        })
+    }
+
+    #[method("setHTMLUnsafe")]
+    fn set_html_unsafe(&self, markup: &str) {
+        self.replace_contents(html::parse_fragment(dom_cell(), self.markup_context(), markup, true));
+    }
+}
+
+#[interface]
+impl Element {
+    #[get("outerHTML")]
+    fn outer_html(&self) -> String {
+        serialize_node(&dom(), self.id)
+    }
+
+    #[set("outerHTML")]
+    fn set_outer_html(&self, markup: NullAsEmpty) -> Result<()> {
+        let Some(parent) = dom()[self.id].parent else { return Ok(()) };
+        let is_element = dom()[writable_parent(Some(parent))?].is_element();
+        let fragment = parse_fragment(if is_element { parent } else { context_within(parent) }, &markup.0)?;
+        try_write(|dom| dom.replace(parent, self.id, fragment))
+    }
+
+    #[method("insertAdjacentHTML")]
+    fn insert_adjacent_html(&self, place: &str, markup: &str) -> Result<()> {
+        let place = Adjacent::named(place)?;
+        let parent = writable_parent(place.parent(&dom(), self.id))?;
+        let fragment = parse_fragment(context_within(parent), markup)?;
+        try_write(|dom| place.insert(dom, self.id, fragment).map(drop))
+    }
+}
