@@ -1,7 +1,9 @@
 //! <https://dom.spec.whatwg.org/#interface-childnode>
 
+use tine_js::{Attributes, WellKnown};
+
 use super::parent_node::{NodeOrText, into_node};
-use super::{CharacterData, DocumentType};
+use super::{CharacterData, DocumentFragment, DocumentType};
 use crate::prelude::*;
 
 fn first_not_among(mut siblings: impl Iterator<Item = NodeId>, items: &[NodeOrText]) -> Option<NodeId> {
@@ -57,4 +59,28 @@ impl Node {
     fn next_element_sibling(&self) -> Option<Gc<Node>> {
         dom().next_element_sibling(self.id).map(node)
     }
+}
+
+/// Keeps these names from hiding a page's own functions in `on…` attributes.
+fn make_unscopable(realm: Realm, prototype: Object, names: &[&[&str]]) {
+    let list = Object::with_prototype(realm, Value::NULL);
+    names.concat().into_iter().for_each(|name| list.define(name, Value::TRUE, Attributes::NONE));
+    prototype.define(WellKnown::Unscopables, list.value(), Attributes::READ_ONLY | Attributes::HIDDEN);
+}
+
+macro_rules! unscopables {
+    ($($interface:ty: $names:expr,)*) => {$(
+        extend!($interface, |members| members.finish_with(|realm, prototype| make_unscopable(realm, prototype, &$names)));
+    )*};
+}
+
+const CHILD: &[&str] = &["before", "after", "replaceWith", "remove"];
+const PARENT: &[&str] = &["prepend", "append", "replaceChildren"];
+
+unscopables! {
+    Element: [CHILD, PARENT, &["slot"]],
+    CharacterData: [CHILD],
+    DocumentType: [CHILD],
+    Document: [PARENT],
+    DocumentFragment: [PARENT],
 }

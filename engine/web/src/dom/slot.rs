@@ -2,19 +2,12 @@
 
 use tine_dom::Dom;
 
-use super::{ElementInterface, Text};
+use super::Text;
+use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
-#[derive(Native)]
-pub struct HTMLSlotElement {
-    base: HTMLElement,
-}
-
-submit!(ElementInterface {
-    namespace: ns!(html),
-    tags: &["slot"],
-    create: |id| Gc::new(HTMLSlotElement { base: HTMLElement::new(id) }).upcast(),
-});
+html_element!(HTMLSlotElement, ["slot"]);
+reflect!(HTMLSlotElement { name: Text });
 
 #[derive(Dictionary)]
 struct AssignedNodesOptions {

@@ -1,17 +1,14 @@
 //! <https://html.spec.whatwg.org/#the-template-element>
 
-use super::ElementInterface;
+use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
-#[derive(Native)]
-pub struct HTMLTemplateElement {
-    base: HTMLElement,
-}
-
-submit!(ElementInterface {
-    namespace: ns!(html),
-    tags: &["template"],
-    create: |id| Gc::new(HTMLTemplateElement { base: HTMLElement::new(id) }).upcast(),
+html_element!(HTMLTemplateElement, ["template"]);
+reflect!(HTMLTemplateElement {
+    shadowRootMode: one_of(&["open", "closed"], ""),
+    shadowRootDelegatesFocus: Boolean,
+    shadowRootClonable: Boolean,
+    shadowRootSerializable: Boolean
 });
 
 #[interface]

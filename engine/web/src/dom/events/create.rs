@@ -6,13 +6,31 @@ use crate::prelude::*;
 pub struct LegacyEvent {
     /// In any case.
     pub names: &'static [&'static str],
-    /// Gets the base for an event with default values.
-    pub create: fn(Event) -> Gc<Event>,
+    /// Makes an untrusted event with default values.
+    pub create: fn() -> Gc<Event>,
 }
 
 inventory::collect!(LegacyEvent);
 
-submit!(LegacyEvent { names: &["Event", "Events", "HTMLEvents", "SVGEvents"], create: Gc::new });
+submit!(LegacyEvent {
+    names: &["Event", "Events", "HTMLEvents", "SVGEvents"],
+    create: || Gc::new(Event::untrusted("", EventInit::PLAIN))
+});
+
+macro_rules! ui_events {
+    ($($interface:ident: $names:expr,)*) => {$(
+        submit!(LegacyEvent { names: &$names, create: || Gc::new(crate::ui_events::$interface::blank()).upcast() });
+    )*};
+}
+
+ui_events! {
+    UIEvent: ["UIEvent", "UIEvents"],
+    MouseEvent: ["MouseEvent", "MouseEvents"],
+    KeyboardEvent: ["KeyboardEvent"],
+    FocusEvent: ["FocusEvent"],
+    CompositionEvent: ["CompositionEvent"],
+    TextEvent: ["TextEvent"],
+}
 
 #[interface]
 impl Document {
@@ -21,7 +39,7 @@ impl Document {
         let entry = inventory::iter::<LegacyEvent>().find(is_wanted).ok_or_else(|| {
             Throw::dom("NotSupportedError", format!("The provided event type ('{interface}') is invalid."))
         })?;
-        let event = (entry.create)(Event::untrusted("", EventInit::PLAIN));
+        let event = (entry.create)();
         event.uninitialize();
         Ok(event)
     }

@@ -17,7 +17,8 @@ pub struct CustomEvent {
 
 submit!(LegacyEvent {
     names: &["CustomEvent"],
-    create: |base| Gc::new(CustomEvent { base, detail: RefCell::default() }).upcast(),
+    create: || Gc::new(CustomEvent { base: Event::untrusted("", EventInit::PLAIN), detail: RefCell::default() })
+        .upcast(),
 });
 
 #[interface]
