@@ -42,6 +42,8 @@ pub struct Dom {
     pub(crate) damaged: RefCell<Vec<NodeId>>,
     pub(crate) shared_style: SharedStyle,
     pub(crate) version: u64,
+    /// Every `name` that an element which windows expose by name has had. Most look-ups miss it, and search nothing.
+    pub(crate) exposed_names: rustc_hash::FxHashSet<Box<str>>,
 }
 
 impl Dom {

@@ -75,6 +75,10 @@ impl Dom {
                 let classes = value.unwrap_or_default().split_ascii_whitespace().map(AtomIdent::from).collect();
                 self.element_mut(id).classes = classes;
             }
+            (&ns!(), &local_name!("name")) if crate::document::is_exposed_by_name(&self[id]) => {
+                let name = value.filter(|name| !name.is_empty()).map(Into::into);
+                self.exposed_names.extend(name);
+            }
             (&ns!(), &local_name!("style")) => {
                 self.element_mut(id).inline_style = value.map(|css| self.parse_declarations(id, css));
             }

@@ -55,6 +55,13 @@ impl Document {
     }
 }
 
+pub(crate) fn is_exposed_by_name(node: &crate::Node) -> bool {
+    matches!(
+        node.html_tag(),
+        Some(&local_name!("embed") | &local_name!("form") | &local_name!("img") | &local_name!("object"))
+    )
+}
+
 impl Dom {
     pub fn document_element(&self, document: NodeId) -> Option<NodeId> {
         self.child_elements(document).next()
@@ -83,6 +90,20 @@ impl Dom {
             return self.inclusive_descendants(root).find(has_id);
         }
         self.document(root).ids.get(&(root, id))?.iter().copied().min_by(|&a, &b| self.tree_order(a, b))
+    }
+
+    /// The elements that are properties of a document's window under `name`, in tree order.
+    pub fn elements_named(&self, document: NodeId, name: &str) -> Vec<NodeId> {
+        if self.exposed_names.contains(name) {
+            let has = |node: &crate::Node, attribute| node.attribute(&attribute) == Some(name);
+            let is_named =
+                |node| has(node, local_name!("id")) || is_exposed_by_name(node) && has(node, local_name!("name"));
+            return self.descendants(document).filter(|&id| is_named(&self[id])).collect();
+        }
+        let mut found =
+            self.document(document).ids.get(&(document, name.into())).map(|ids| ids.to_vec()).unwrap_or_default();
+        found.sort_by(|&a, &b| self.tree_order(a, b));
+        found
     }
 
     /// Enters or withdraws a connected element's id.

@@ -127,6 +127,11 @@ impl Object {
         unsafe { sys::JSValueIsArray(Realm::pristine().0, self.bits()) }
     }
 
+    /// Whether it is an ordinary object with no internal state: a literal, or an instance of a script's own class.
+    pub fn is_plain(self) -> bool {
+        self.0.cell_type() == Some(Vm::current().types.plain_object) && crate::AnyGc::from_value(self.0).is_none()
+    }
+
     pub fn is_error(self) -> bool {
         self.0.cell_type() == Some(Vm::current().types.error)
     }

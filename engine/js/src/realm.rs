@@ -52,6 +52,24 @@ impl Realm {
     /// Makes a realm whose global object is `global`. With `proxy`, the `globalThis` of an earlier realm, that object
     /// stands for the new global from now on, as a `WindowProxy` does across a navigation.
     pub fn new<T: Interface>(world: World, global: &Gc<T>, proxy: Option<Object>) -> Realm {
+        let realm = Realm::create(world, global, proxy);
+        class::install_global(realm, T::CLASS);
+        class::expose_interfaces(realm);
+        realm
+    }
+
+    /// Like [`Realm::new`], but the global object has only the members of `T`: no built-ins and no interfaces.
+    pub fn bare<T: Interface>(world: World, global: &Gc<T>, proxy: Option<Object>) -> Realm {
+        let realm = Realm::create(world, global, proxy);
+        let names = Vm::current().intrinsic("names").call(realm, Value::UNDEFINED, &[realm.global().value()]);
+        for name in names.and_then(|names| <Vec<String> as crate::FromJs>::from_js(realm, names)).unwrap_or_default() {
+            let _ = realm.global().delete(realm, &name);
+        }
+        class::install_global(realm, T::CLASS);
+        realm
+    }
+
+    fn create<T: Interface>(world: World, global: &Gc<T>, proxy: Option<Object>) -> Realm {
         let vm = Vm::current();
         // SAFETY: a live VM.
         let realm = Realm(unsafe { sys::JSGlobalContextCreateInGroup(vm.raw, null_mut()) });
@@ -80,7 +98,6 @@ impl Realm {
         vm.heap.bind(proxy, world, &global.erase());
         // SAFETY: the heap keeps the global object alive from here on.
         unsafe { sys::JSGlobalContextRelease(realm.0) };
-        class::install_global(realm, T::CLASS);
         realm
     }
 

@@ -20,7 +20,7 @@ pub trait Host {
     fn home_realm(&self, native: &AnyGc, asking: Realm) -> Realm;
 
     /// <https://html.spec.whatwg.org/#named-access-on-the-window-object>
-    fn named_global(&self, realm: Realm, name: &str) -> Option<Value>;
+    fn named_global(&self, realm: Realm, name: &str) -> Result<Option<Value>>;
 
     /// <https://html.spec.whatwg.org/#the-hostpromiserejectiontracker-implementation>
     fn track_rejection(&self, promise: Promise, change: Rejection);
@@ -121,8 +121,13 @@ impl Vm {
                 .map(|name| Held::new(probe::evaluate(pristine, &format!("Symbol.{name}"))))
         });
         vm.intrinsics.replace(Vec::from(
-            [("call", "Function.prototype.call"), ("keys", "Object.keys"), ("freeze", "Object.freeze")]
-                .map(|(name, source)| (name, Held::new(Object(probe::evaluate(pristine, source))))),
+            [
+                ("call", "Function.prototype.call"),
+                ("keys", "Object.keys"),
+                ("freeze", "Object.freeze"),
+                ("names", "Object.getOwnPropertyNames"),
+            ]
+            .map(|(name, source)| (name, Held::new(Object(probe::evaluate(pristine, source))))),
         ));
         probe::self_test()?;
         Ok(vm)

@@ -14,8 +14,8 @@ impl Host for TestHost {
         asking
     }
 
-    fn named_global(&self, _: Realm, name: &str) -> Option<Value> {
-        (name == "answer").then_some(Value::int(42))
+    fn named_global(&self, _: Realm, name: &str) -> Result<Option<Value>> {
+        Ok((name == "answer").then_some(Value::int(42)))
     }
 
     fn track_rejection(&self, _: Promise, _: Rejection) {}

@@ -45,7 +45,8 @@ pub fn is_same_site(a: &Url, b: &Url) -> bool {
     a.scheme().ends_with('s') == b.scheme().ends_with('s') && site(a) == site(b)
 }
 
-fn is_trustworthy(url: &Url) -> bool {
+/// <https://w3c.github.io/webappsec-secure-contexts/#is-url-trustworthy>
+pub fn is_trustworthy(url: &Url) -> bool {
     matches!(url.scheme(), "https" | "wss")
         || url.host().is_some_and(|host| match host {
             Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),

@@ -15,6 +15,7 @@ use url::{Position, Url};
 /// How many chunks may wait for a reader before the server is slowed down.
 const BUFFERED_CHUNKS: usize = 64;
 
+#[derive(Clone)]
 pub struct Request {
     pub method: Method,
     pub url: Url,
@@ -39,6 +40,7 @@ pub struct NetError(pub &'static str);
 impl NetError {
     pub const ABORTED: NetError = NetError("ABORTED");
     pub const FAILED: NetError = NetError("FAILED");
+    const STOPPED: NetError = NetError("NETWORK_CHANGED");
 
     fn from_cause(error: &(dyn Error + 'static)) -> NetError {
         let causes = std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<std::io::Error>() {
@@ -92,7 +94,7 @@ impl Body {
     pub async fn next(&mut self) -> Chunk {
         let chunk = match &mut self.0 {
             Source::Whole(bytes) => bytes.take(),
-            Source::Arriving(chunks) => chunks.recv().await.unwrap_or(Err(NetError("NETWORK_CHANGED")))?,
+            Source::Arriving(chunks) => chunks.recv().await.unwrap_or(Err(NetError::STOPPED))?,
         };
         if chunk.is_none() {
             self.0 = Source::Whole(None);
@@ -101,8 +103,18 @@ impl Body {
     }
 }
 
-/// Sends a request as it is, and resolves once the response's headers have come.
+/// Sends a request as it is, and resolves once the response's headers have come. If the network thread is stopped
+/// before then, a request that changes nothing is sent again when the future is next polled.
 pub async fn send(request: Request) -> Result<Response, NetError> {
+    loop {
+        match send_once(request.clone()).await {
+            Err(NetError::STOPPED) if request.method.is_safe() => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+async fn send_once(request: Request) -> Result<Response, NetError> {
     let mut outgoing = http::Request::new(Full::new(request.body.unwrap_or_default()));
     let url = &request.url;
     let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
@@ -122,7 +134,7 @@ pub async fn send(request: Request) -> Result<Response, NetError> {
         }
     };
     crate::thread::spawn(exchange).map_err(|_| NetError("INSUFFICIENT_RESOURCES"))?;
-    replied.await.unwrap_or(Err(NetError("NETWORK_CHANGED")))
+    replied.await.unwrap_or(Err(NetError::STOPPED))
 }
 
 async fn relay(response: http::Response<hyper::body::Incoming>, reply: oneshot::Sender<Result<Response, NetError>>) {

@@ -9,6 +9,6 @@ mod cookies;
 mod exchange;
 mod thread;
 
-pub use cookies::{Cookie, CookieAccess, CookieJar, SameSite, is_same_site};
+pub use cookies::{Cookie, CookieAccess, CookieJar, SameSite, is_same_site, is_trustworthy};
 pub use exchange::{Body, NetError, Request, Response, send};
 pub use thread::{preload, stop};

@@ -25,6 +25,7 @@ struct Running {
 static RUNNING: Mutex<Option<Running>> = Mutex::new(None);
 
 static TLS: LazyLock<ClientConfig> = LazyLock::new(|| {
+    #[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and builds without CMake")]
     let builder = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().expect("ring supports the default versions");
     let builder = builder.clone().with_native_roots().unwrap_or_else(|error| {

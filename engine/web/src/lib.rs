@@ -8,10 +8,15 @@
 #![allow(clippy::upper_case_acronyms, reason = "interfaces keep the names that their standards give them")]
 
 pub mod browser;
+mod console;
+mod crypto;
 pub mod dom;
 pub mod event_loop;
 pub mod fetch;
+pub mod file_api;
 pub mod html;
+mod performance;
 mod prelude;
 pub mod ui_events;
+pub mod url_api;
 mod webidl;

@@ -1,8 +1,10 @@
 //! HTML syntax: <https://html.spec.whatwg.org/#syntax>
 
 mod parser;
+mod prescan;
 mod serializer;
 mod sink;
 
 pub use parser::{Input, Parser, parse_document, parse_fragment};
+pub use prescan::declared_encoding;
 pub use serializer::{serialize_children, serialize_node};

@@ -17,6 +17,12 @@ impl Input {
         self.0.push_back(text.into());
     }
 
+    /// Moves all of `other` to the start of this input.
+    pub fn prepend(&self, other: &Input) {
+        let texts: Vec<_> = std::iter::from_fn(|| other.0.pop_front()).collect();
+        texts.into_iter().rev().for_each(|text| self.0.push_front(text));
+    }
+
     /// Moves all of `other` to the end of this input.
     pub fn append(&self, other: &Input) {
         std::iter::from_fn(|| other.0.pop_front()).for_each(|text| self.0.push_back(text));
@@ -45,9 +51,19 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Takes all further input as text.
+    pub fn switch_to_plain_text(&self) {
+        self.0.set_plaintext_state();
+    }
+
     /// Handles the end of the input.
     pub fn finish(&self) {
         self.0.end();
+    }
+
+    /// The line on which the last script element began, from 1.
+    pub fn script_line(&self) -> u32 {
+        self.0.sink.sink.script_line.get()
     }
 
     /// The nodes that the parser will come back to, which must not be freed.

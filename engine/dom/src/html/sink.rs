@@ -1,7 +1,7 @@
 //! Carries html5ever's tree construction out on the arena.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use html5ever::interface::{ElemName, ElementFlags, NodeOrText, TreeSink};
 use html5ever::tendril::StrTendril;
@@ -19,6 +19,8 @@ pub struct Sink<'a> {
     /// The document, or the fragment that stands in for one.
     top: NodeId,
     declarative_shadows: bool,
+    line: Cell<u32>,
+    pub script_line: Cell<u32>,
     /// The shadow root that takes the contents of a `<template shadowrootmode>`.
     shadow_roots: RefCell<FxHashMap<NodeId, NodeId>>,
 }
@@ -38,7 +40,14 @@ impl ElemName for Name {
 
 impl<'a> Sink<'a> {
     pub fn new(dom: &'a RefCell<Dom>, top: NodeId, declarative_shadows: bool) -> Sink<'a> {
-        Sink { dom, top, declarative_shadows, shadow_roots: RefCell::default() }
+        Sink {
+            dom,
+            top,
+            declarative_shadows,
+            line: Cell::new(1),
+            script_line: Cell::new(1),
+            shadow_roots: RefCell::default(),
+        }
     }
 
     fn create(&self, data: NodeData) -> NodeId {
@@ -101,6 +110,9 @@ impl TreeSink for Sink<'_> {
     fn create_element(&self, name: QualName, attributes: Vec<html5ever::Attribute>, _: ElementFlags) -> NodeId {
         let mut dom = self.dom.borrow_mut();
         let owner = dom[self.top].owner;
+        if name.local == local_name!("script") {
+            self.script_line.set(self.line.get());
+        }
         let is_inert_script =
             name.local == local_name!("script") && !(self.top == owner && dom.document(owner).is_scripted);
         let element = dom.create_element(owner, name, attributes.into_iter().map(convert).collect());
@@ -149,6 +161,10 @@ impl TreeSink for Sink<'_> {
     fn get_template_contents(&self, template: &NodeId) -> NodeId {
         let shadow_root = self.shadow_roots.borrow().get(template).copied();
         shadow_root.or_else(|| self.dom.borrow().element(*template).template_contents()).expect("a template")
+    }
+
+    fn set_current_line(&self, line: u64) {
+        self.line.set(line as u32);
     }
 
     fn same_node(&self, a: &NodeId, b: &NodeId) -> bool {

@@ -316,8 +316,15 @@ enum GlobalEntry {
     Other(&'static LazyGlobal),
 }
 
-/// Gives a new realm's global object its prototype, its members and a lazy property for every interface.
+/// Gives a new realm's global object its prototype and its members.
 pub(crate) fn install_global(realm: Realm, class: &'static Class) {
+    let prototype = interface(realm, class).1.value();
+    realm.global_object().set_prototype(prototype);
+    realm.global().set_prototype(prototype);
+}
+
+/// Gives the global object a lazy property for every interface.
+pub(crate) fn expose_interfaces(realm: Realm) {
     static ENTRIES: LazyLock<Vec<(&str, GlobalEntry)>> = LazyLock::new(|| {
         let classes = inventory::iter::<Declared>().map(|declared| declared.0);
         let classes = classes.filter(|class| !matches!(class.placement, Placement::Hidden | Placement::Transparent));
@@ -327,9 +334,6 @@ pub(crate) fn install_global(realm: Realm, class: &'static Class) {
         entries
     });
 
-    let prototype = interface(realm, class).1.value();
-    realm.global_object().set_prototype(prototype);
-    realm.global().set_prototype(prototype);
     for &(name, entry) in ENTRIES.iter() {
         // One function both gets and sets, and leaves a plain property in its place.
         let replace = realm.function(name, 0, move |call| {

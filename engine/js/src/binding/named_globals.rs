@@ -29,14 +29,15 @@ pub(super) fn create(realm: Realm, prototype: Object) -> Object {
     object
 }
 
-unsafe extern "C" fn get_property(context: Ptr, object: Bits, name: Ptr, _thrown: *mut Bits) -> Bits {
+unsafe extern "C" fn get_property(context: Ptr, object: Bits, name: Ptr, thrown: *mut Bits) -> Bits {
     // SAFETY: the C API lets go of the VM's lock around a callback, and our own calls need it. `name` is borrowed.
     unsafe {
         sys::JSLock(context);
         let object = Object::from_bits(object);
         let name = Value::from_bits(sys::JSValueMakeString(context, name)).as_string().unwrap_or_default();
         let found = Vm::current().host.named_global(object.realm(), &name);
+        let found = found.inspect_err(|error| thrown.write(error.to_value(object.realm()).0));
         sys::JSUnlock(context);
-        found.map_or(0, |value| value.0)
+        found.ok().flatten().map_or(0, |value| value.0)
     }
 }

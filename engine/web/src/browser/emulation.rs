@@ -39,6 +39,8 @@ pub struct Emulation {
     pub languages: Option<String>,
     pub extra_headers: HeaderMap,
     pub is_offline: bool,
+    pub blocks_scripts: bool,
+    pub platform: Option<String>,
 }
 
 impl Emulation {

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use tine_net::NetError;
 
-use super::{Frame, Page};
+use super::{Dialog, Frame, Id, Page};
 use crate::fetch::{Exchange, ResponseHead};
 use crate::prelude::*;
 
@@ -18,6 +18,51 @@ pub enum Milestone {
 pub enum BrowserEvent<'a> {
     PageOpened(&'a Rc<Page>),
     PageClosed(&'a Rc<Page>),
+    FrameAttached(&'a Rc<Frame>),
+    FrameDetached(&'a Rc<Frame>),
+
+    /// A page has asked to leave. `NavigationStarted` or `NavigationDropped` follows.
+    NavigationRequested {
+        frame: &'a Rc<Frame>,
+        url: &'a Url,
+    },
+    NavigationStarted {
+        frame: &'a Rc<Frame>,
+        url: &'a Url,
+        loader: Id,
+    },
+    /// The frame stays with its document after all.
+    NavigationDropped(&'a Rc<Frame>),
+    /// Its realms end with it.
+    DocumentUnloaded(&'a Rc<Frame>),
+    /// `document.open` has begun the frame's document anew.
+    DocumentOpened(&'a Rc<Frame>),
+    Reached {
+        frame: &'a Rc<Frame>,
+        milestone: Milestone,
+    },
+    /// Within the same document.
+    UrlChanged(&'a Rc<Frame>),
+    WindowOpenRequested {
+        page: &'a Rc<Page>,
+        url: &'a Url,
+        name: &'a str,
+    },
+
+    DialogOpened {
+        page: &'a Rc<Page>,
+        dialog: &'a Dialog,
+    },
+    DialogClosed {
+        page: &'a Rc<Page>,
+        answer: Option<&'a str>,
+    },
+    /// `method` is the name of the `console` method.
+    Console {
+        realm: Realm,
+        method: &'a str,
+        arguments: &'a [Value],
+    },
     RealmCreated {
         frame: &'a Rc<Frame>,
         realm: Realm,
@@ -46,6 +91,29 @@ pub enum BrowserEvent<'a> {
         exchange: &'a Exchange,
         error: &'a NetError,
     },
+}
+
+impl BrowserEvent<'_> {
+    /// The page that it happened in. `None` for code of a document that has been unloaded.
+    pub fn page(&self) -> Option<Rc<Page>> {
+        use BrowserEvent::*;
+        match *self {
+            PageOpened(page) | PageClosed(page) | WindowOpenRequested { page, .. } => Some(page.clone()),
+            DialogOpened { page, .. } | DialogClosed { page, .. } => Some(page.clone()),
+            FrameAttached(frame) | FrameDetached(frame) | DocumentUnloaded(frame) | DocumentOpened(frame) => {
+                Some(frame.page())
+            }
+            NavigationRequested { frame, .. } | NavigationStarted { frame, .. } | NavigationDropped(frame) => {
+                Some(frame.page())
+            }
+            Reached { frame, .. } | UrlChanged(frame) | RealmCreated { frame, .. } => Some(frame.page()),
+            Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
+            RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
+                Some(exchange.page.clone())
+            }
+            RequestFinished(exchange) | RequestFailed { exchange, .. } => Some(exchange.page.clone()),
+        }
+    }
 }
 
 type Subscriber = Rc<dyn Fn(BrowserEvent)>;

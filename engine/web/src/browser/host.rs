@@ -17,19 +17,19 @@ impl Host for WebHost {
         window.map_or(asking, |window| window.realm(asking.world()))
     }
 
-    fn named_global(&self, _realm: Realm, _name: &str) -> Option<Value> {
-        None
+    fn named_global(&self, realm: Realm, name: &str) -> Result<Option<Value>> {
+        crate::html::window_proxy::named_property(realm, name)
     }
 
     fn track_rejection(&self, promise: Promise, change: Rejection) {
         crate::html::rejections::track(promise, change);
     }
 
-    fn resolve_module(&self, _: Realm, _: &str, _: &str) -> Result<String> {
-        Err(Throw::type_error("Modules are not implemented."))
+    fn resolve_module(&self, realm: Realm, specifier: &str, base: &str) -> Result<String> {
+        crate::html::scripting::resolve_module(realm, specifier, base).map(Into::into)
     }
 
-    fn fetch_module(&self, realm: Realm, _: &str) -> Promise {
-        Promise::settled(realm, Err::<(), _>(Throw::type_error("Modules are not implemented.")))
+    fn fetch_module(&self, realm: Realm, url: &str) -> Promise {
+        crate::html::scripting::fetch_module(realm, url)
     }
 }

@@ -1,6 +1,7 @@
 //! What a front end drives: contexts, which hold pages, which hold frames.
 
 mod context;
+mod dialog;
 mod emulation;
 mod events;
 mod extensions;
@@ -9,11 +10,12 @@ mod host;
 mod page;
 
 pub use context::Context;
+pub use dialog::{Dialog, DialogKind, block_until, serve_while_blocked};
 pub use emulation::{Emulation, USER_AGENT, Viewport};
 pub use events::{BrowserEvent, Milestone, emit, subscribe};
 pub use extensions::Extensions;
 pub use frame::Frame;
-pub use page::Page;
+pub use page::{InitScript, Page};
 use tine_js::{StartError, Vm};
 
 use crate::prelude::*;

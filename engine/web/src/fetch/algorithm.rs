@@ -6,7 +6,10 @@ use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
 use tine_net::{Body, CookieAccess, NetError};
 
-use super::{Credentials, Destination, Exchange, Mode, Redirect, Request, Response, ResponseHead, ResponseKind, cors};
+use super::{
+    Credentials, Destination, Exchange, Interception, Mode, Redirect, Request, Response, ResponseHead, ResponseKind,
+    cors,
+};
 use crate::browser::{self, BrowserEvent, Frame, Id};
 use crate::prelude::*;
 
@@ -183,31 +186,42 @@ impl Fetch {
         let url = &self.exchange.request.url;
         let (content_type, bytes) = match url.scheme() {
             "http" | "https" => return self.fetch_http().await,
-            "about" if url.path() == "blank" => ("text/html;charset=utf-8".into(), Vec::new()),
+            "blob" => {
+                let blob = self.exchange.request.blob.clone().filter(|_| self.exchange.request.method == Method::GET);
+                blob.map(|blob| (blob.kind, blob.bytes)).ok_or(NetError("FILE_NOT_FOUND"))?
+            }
+            "about" if url.path() == "blank" => ("text/html;charset=utf-8".into(), Bytes::new()),
             "data" => {
                 let data = DataUrl::process(url.as_str()).map_err(|_| NetError("INVALID_URL"))?;
-                (data.mime_type().to_string(), data.decode_to_vec().map_err(|_| NetError("INVALID_URL"))?.0)
+                (data.mime_type().to_string(), data.decode_to_vec().map_err(|_| NetError("INVALID_URL"))?.0.into())
             }
             _ => return Err(NetError("UNKNOWN_URL_SCHEME")),
         };
         let mut headers = HeaderMap::new();
         set_default(&mut headers, header::CONTENT_TYPE, &content_type);
-        Ok((ResponseHead::ok(url.clone(), headers), Bytes::from(bytes).into()))
+        headers.insert(header::CONTENT_LENGTH, bytes.len().into());
+        Ok((ResponseHead::ok(url.clone(), headers), bytes.into()))
     }
 
     async fn fetch_http(&self) -> Result<(ResponseHead, Body), NetError> {
         let Exchange { request, page, sent_headers, .. } = &self.exchange;
-        if page.emulation.borrow().is_offline {
-            return Err(NetError("INTERNET_DISCONNECTED"));
-        }
-        if self.kind == ResponseKind::Cors {
-            self.preflight().await?;
-        }
-        let (method, url) = (request.method.clone(), request.url.clone());
-        let outgoing =
-            tine_net::Request { method, url: url.clone(), headers: sent_headers.clone(), body: request.body.clone() };
-        let tine_net::Response { status, status_text, version, headers, remote, body } =
-            tine_net::send(outgoing).await?;
+        let (method, url, body) = (request.method.clone(), request.url.clone(), request.body.clone());
+        let outgoing = tine_net::Request { method, url: url.clone(), headers: sent_headers.clone(), body };
+        let response = match super::interception::decide(&self.exchange, outgoing).await {
+            Interception::Fail(error) => return Err(error),
+            Interception::Answer(response) => response,
+            Interception::Send(_) if page.emulation.borrow().is_offline => {
+                return Err(NetError("INTERNET_DISCONNECTED"));
+            }
+            Interception::Send(outgoing) => {
+                if self.kind == ResponseKind::Cors {
+                    self.preflight().await?;
+                }
+                self.exchange.report_wire_headers(&outgoing.headers);
+                tine_net::send(outgoing).await?
+            }
+        };
+        let tine_net::Response { status, status_text, version, headers, remote, body } = response;
         if let Some(access) = self.cookie_access() {
             for cookie in headers.get_all(header::SET_COOKIE) {
                 page.context.cookies.receive(&url, &String::from_utf8_lossy(cookie.as_bytes()), access);

@@ -24,6 +24,8 @@ pub struct Exchange {
     pub request: Request,
     /// The request's headers with those that the browser adds.
     pub sent_headers: HeaderMap,
+    /// Those that went to the server, after any interception. Empty if the current hop did not reach the network.
+    pub wire_headers: RefCell<HeaderMap>,
     holds: Vec<GateHold>,
 }
 
@@ -33,7 +35,19 @@ impl Exchange {
         let open = page.state.get::<OpenRequests>();
         let holds =
             std::iter::once(open.all.hold()).chain((!request.method.is_safe()).then(|| open.writes.hold())).collect();
-        Exchange { id, page, frame: frame.clone(), request, sent_headers: HeaderMap::new(), holds }
+        Exchange {
+            id,
+            page,
+            frame: frame.clone(),
+            request,
+            sent_headers: HeaderMap::new(),
+            wire_headers: RefCell::default(),
+            holds,
+        }
+    }
+
+    pub(super) fn report_wire_headers(&self, headers: &HeaderMap) {
+        self.wire_headers.replace(headers.clone());
     }
 
     pub(super) fn report_chunk(&mut self, chunk: &Result<Option<Bytes>, NetError>) {

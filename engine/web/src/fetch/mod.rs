@@ -5,10 +5,12 @@
 mod algorithm;
 mod cors;
 mod exchange;
+mod interception;
 mod request;
 mod response;
 
 pub use algorithm::fetch;
 pub use exchange::{Exchange, OpenRequests};
+pub use interception::{Interception, Interceptor};
 pub use request::{Credentials, Destination, Mode, Redirect, Request};
 pub use response::{Response, ResponseHead, ResponseKind};

@@ -57,6 +57,8 @@ pub struct Request {
     /// Of the page that asks. `None` when the user does.
     pub origin: Option<Origin>,
     pub referrer: Option<Url>,
+    /// Of a `blob:` URL, which may be revoked once the request is made.
+    pub(crate) blob: Option<crate::file_api::BlobData>,
 }
 
 impl Request {
@@ -64,6 +66,7 @@ impl Request {
     pub fn new(url: Url, destination: Destination) -> Request {
         Request {
             method: Method::GET,
+            blob: crate::file_api::registered_blob(&url),
             url,
             headers: HeaderMap::new(),
             body: None,

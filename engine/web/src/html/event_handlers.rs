@@ -43,16 +43,21 @@ pub(crate) enum Handler {
 
 /// Adds an `on…` attribute for each event: `extend!(Worker, |members| event_handlers(members, &["message"]))`.
 pub fn event_handlers(members: &mut Members, events: &'static [&'static str]) {
-    for &kind in events {
-        members.getter(format!("on{kind}"), move |call| {
-            Ok(holder(call.this()?, kind).and_then(|target| current_value(&target, kind)).to_js(call.realm()))
-        });
-        members.setter(format!("on{kind}"), move |call| {
-            let handler = call.argument(0).as_object().map(|callback| Handler::Compiled(Held::new(callback)));
-            holder(call.this()?, kind).into_iter().for_each(|target| set(&target, kind, handler.clone()));
-            Ok(())
-        });
-    }
+    events.iter().for_each(|kind| handler_with_effect(members, kind, drop));
+}
+
+/// Adds one `on…` attribute, whose setter also runs `effect`.
+pub fn handler_with_effect(members: &mut Members, kind: &'static str, effect: fn(Gc<EventTarget>)) {
+    members.getter(format!("on{kind}"), move |call| {
+        Ok(holder(call.this()?, kind).and_then(|target| current_value(&target, kind)).to_js(call.realm()))
+    });
+    members.setter(format!("on{kind}"), move |call| {
+        if let Some(target) = holder(call.this()?, kind) {
+            set(&target, kind, call.argument(0).as_object().map(|callback| Handler::Compiled(Held::new(callback))));
+            effect(target);
+        }
+        Ok(())
+    });
 }
 
 extend!(Window, |members| [GLOBAL_EVENTS, WINDOW_EVENTS]

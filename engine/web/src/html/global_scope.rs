@@ -43,6 +43,19 @@ impl GlobalScope {
         self.realms.borrow().iter().find(|entry| entry.0 == world).map(|entry| entry.1.get())
     }
 
+    /// Its document's, as relative URLs given to its APIs resolve.
+    pub fn parse_url(realm: Realm, text: &str) -> Option<Url> {
+        Url::options().base_url(Some(&GlobalScope::base_url(realm))).parse(text).ok()
+    }
+
+    pub fn base_url(realm: Realm) -> Url {
+        Window::of(realm).document().base_url()
+    }
+
+    pub fn realms(&self) -> Vec<Held<Realm>> {
+        self.realms.borrow().iter().map(|entry| entry.1.clone()).collect()
+    }
+
     /// False once its document has been unloaded. Work that is queued for it then is dropped.
     pub fn is_active(&self) -> bool {
         self.is_active.get()

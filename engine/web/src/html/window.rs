@@ -50,10 +50,11 @@ impl Window {
         self.existing_realm(world).unwrap_or_else(|| {
             let this = self.own_document.default_window().expect("a window's document knows it");
             let frame = self.frame();
-            let realm = Realm::new(world, &this, frame.as_ref().and_then(|frame| frame.window_proxy(world)));
+            let realm =
+                Realm::new(world, &this, frame.as_ref().and_then(|frame| frame.proxies.find(world, &self.origin)));
             self.realms.borrow_mut().push((world, Held::new(realm)));
             if let Some(frame) = &frame {
-                frame.keep_window_proxy(world, realm.global());
+                frame.proxies.keep(world, &self.origin, realm.global(), true);
                 browser::emit(BrowserEvent::RealmCreated { frame, realm });
             }
             realm

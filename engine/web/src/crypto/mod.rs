@@ -1,0 +1,52 @@
+//! <https://w3c.github.io/webcrypto/>. Every draw asks the kernel, so forks share no state.
+
+use tine_js::ViewKind;
+
+use crate::prelude::*;
+
+const MAX_RANDOM_BYTES: usize = 65536;
+
+#[derive(Native)]
+pub struct Crypto;
+
+fn fill(bytes: &mut [u8]) {
+    getrandom::fill(bytes).expect("the system has random numbers");
+}
+
+pub(crate) fn random_uuid() -> String {
+    let mut bytes = [0; 16];
+    fill(&mut bytes);
+    (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
+    let hex = format!("{:032x}", u128::from_be_bytes(bytes));
+    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
+}
+
+#[interface]
+impl Crypto {
+    fn get_random_values(&self, array: Object) -> Result<Object> {
+        match array.view_kind() {
+            None => return Err(Throw::type_error("parameter 1 is not of type 'ArrayBufferView'.")),
+            Some(ViewKind::Float16 | ViewKind::Float32 | ViewKind::Float64 | ViewKind::DataView) => {
+                return Err(Throw::dom("TypeMismatchError", "The provided view is not an integer array."));
+            }
+            Some(_) => {}
+        }
+        let filled = array.with_bytes(|bytes| (bytes.len() <= MAX_RANDOM_BYTES).then(|| fill(bytes))).flatten();
+        filled
+            .map(|()| array)
+            .ok_or_else(|| Throw::dom("QuotaExceededError", "At most 65536 random bytes can be asked for."))
+    }
+
+    #[method("randomUUID")]
+    fn uuid(&self) -> String {
+        random_uuid()
+    }
+}
+
+#[interface(on(Window))]
+impl GlobalScope {
+    #[get]
+    fn crypto(&self) -> Gc<Crypto> {
+        self.attached("crypto", || Crypto)
+    }
+}

@@ -1,0 +1,7 @@
+//! <https://w3c.github.io/FileAPI/>
+
+mod blob;
+mod blob_url;
+
+pub use blob::{Blob, BlobData, File};
+pub(crate) use blob_url::{register_blob, registered_blob, revoke_blob};

@@ -1,0 +1,19 @@
+//! <https://html.spec.whatwg.org/#navigation-and-session-history>
+
+mod events;
+mod history;
+mod lifecycle;
+mod load;
+mod location;
+mod navigate;
+mod session_history;
+mod targets;
+
+pub use lifecycle::{Loading, may_unload};
+pub(crate) use lifecycle::{finish_loading, unload};
+pub(crate) use load::{create_document, refresh_base_url};
+pub(crate) use location::{CrossOriginLocation, Location};
+pub use navigate::{HistoryMode, Navigation, Started, navigate, reload, stop};
+pub use session_history::{SessionHistory, traverse_to};
+pub use targets::navigate_target;
+pub(crate) use targets::{close_by_script, is_closing};

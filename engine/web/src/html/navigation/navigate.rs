@@ -1,0 +1,210 @@
+//! <https://html.spec.whatwg.org/#beginning-navigation>
+
+use bytes::Bytes;
+use futures::channel::oneshot;
+use http::{HeaderValue, Method, header};
+use percent_encoding::percent_decode_str;
+use tine_dom::ElementState;
+use tine_net::NetError;
+use url::Position;
+
+use super::{load, session_history};
+use crate::browser::{self, BrowserEvent, Frame, Id, Milestone};
+use crate::event_loop::{self, clock};
+use crate::fetch::{self, Destination, Request};
+use crate::html::script;
+use crate::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum HistoryMode {
+    /// Adds an entry, unless the standard says to replace this one.
+    Auto,
+    Replace,
+    Reload,
+    /// The session history already points at the entry.
+    Traverse,
+}
+
+#[derive(Clone)]
+pub struct Navigation {
+    pub request: Request,
+    pub history: HistoryMode,
+    /// The window whose script or element asked. `None` when the client did.
+    pub initiator: Option<Gc<Window>>,
+    /// The markup to show, in the place of a response.
+    pub srcdoc: Option<String>,
+}
+
+impl Navigation {
+    /// As the client's own: typed into the address bar.
+    pub fn new(url: Url) -> Navigation {
+        Navigation {
+            request: Request::new(url, Destination::Document),
+            history: HistoryMode::Auto,
+            initiator: None,
+            srcdoc: None,
+        }
+    }
+
+    pub fn from_window(url: Url, window: &Gc<Window>) -> Navigation {
+        let navigation = Navigation::new(url);
+        Navigation { request: navigation.request.from_window(window), initiator: Some(window.clone()), ..navigation }
+    }
+
+    pub fn with_history(self, history: HistoryMode) -> Navigation {
+        Navigation { history, ..self }
+    }
+
+    pub fn with_post(mut self, content_type: &str, body: Bytes) -> Navigation {
+        (self.request.method, self.request.body) = (Method::POST, Some(body));
+        self.request.headers.extend(HeaderValue::from_str(content_type).map(|value| (header::CONTENT_TYPE, value)));
+        self
+    }
+}
+
+/// A navigation to another document that is under way.
+pub struct Started {
+    pub loader: Id,
+    outcome: oneshot::Receiver<Result<(), NetError>>,
+}
+
+impl Started {
+    /// Resolves once the response's document is the frame's.
+    pub async fn committed(self) -> Result<(), NetError> {
+        self.outcome.await.unwrap_or(Err(NetError::ABORTED))
+    }
+}
+
+/// <https://html.spec.whatwg.org/#navigate>. Returns `None` if the frame keeps its document.
+pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started> {
+    let (url, current) = (navigation.request.url.clone(), frame.document().current_url());
+    if frame.loading.is_unloading.get() || !frame.window().is_active() {
+        return None;
+    }
+    if url.scheme() == "javascript" {
+        run_javascript_url(frame, navigation);
+        return None;
+    }
+    let is_get = navigation.request.body.is_none();
+    let leaves_initial = frame.loading.is_initial.get() && (frame.owner().is_some() || navigation.initiator.is_some());
+    if navigation.history == HistoryMode::Auto && (leaves_initial || url == current && is_get) {
+        navigation.history = HistoryMode::Replace;
+    }
+    let stays_in_document = url.fragment().is_some() && url[..Position::AfterQuery] == current[..Position::AfterQuery];
+    if stays_in_document && is_get && matches!(navigation.history, HistoryMode::Auto | HistoryMode::Replace) {
+        session_history::navigate_to_fragment(frame, url, navigation.history);
+        return None;
+    }
+
+    frame.loading.cancel_navigation();
+    if navigation.initiator.is_some() {
+        browser::emit(BrowserEvent::NavigationRequested { frame, url: &url });
+    }
+    if let Some(parent) = frame.parent().filter(|parent| parent.loading.milestone.get() < Milestone::Load) {
+        frame.loading.parent_hold.replace(Some(parent.document().load_gate.hold()));
+    }
+    let (loader, (report, outcome)) = (Id::next(), oneshot::channel());
+    let navigating = frame.clone();
+    frame.loading.navigation.set(Some(event_loop::spawn(async move {
+        let outcome = fetch_and_commit(&navigating, navigation, loader).await;
+        if outcome == Err(NetError::ABORTED) && navigating.window().is_active() {
+            navigating.loading.navigation.take();
+            drop_navigation(&navigating);
+        }
+        let _ = report.send(outcome);
+    })));
+    Some(Started { loader, outcome })
+}
+
+async fn fetch_and_commit(frame: &Rc<Frame>, navigation: Navigation, loader: Id) -> Result<(), NetError> {
+    frame.page().start_gate.opened().await;
+    if !super::may_unload(frame) {
+        return Err(NetError::ABORTED);
+    }
+    let url = navigation.request.url.clone();
+    browser::emit(BrowserEvent::NavigationStarted { frame, url: &url, loader });
+    let load = load::Load { frame: frame.clone(), loader, started_at: clock::real(), navigation };
+    if url.scheme() == "about" && matches!(url.path(), "blank" | "srcdoc") {
+        let markup = load.navigation.srcdoc.clone().unwrap_or_default();
+        load.commit_markup(url, markup);
+        return Ok(());
+    }
+    match fetch::fetch(frame, loader, load.navigation.request.clone()).await {
+        Ok(response) => load.commit_response(response),
+        Err(NetError::ABORTED) => Err(NetError::ABORTED),
+        // Links to other programs, such as `mailto:`, leave the page as it is.
+        Err(NetError("UNKNOWN_URL_SCHEME")) => Err(NetError::ABORTED),
+        Err(error) => {
+            load.commit_error(&error);
+            Err(error)
+        }
+    }
+}
+
+fn drop_navigation(frame: &Rc<Frame>) {
+    frame.loading.release_parent();
+    browser::emit(BrowserEvent::NavigationDropped(frame));
+}
+
+pub fn reload(frame: &Rc<Frame>, initiator: Option<Gc<Window>>) -> Option<Started> {
+    let navigation = frame.page().history.navigation_to_current(frame)?;
+    navigate(frame, Navigation { initiator, ..navigation.with_history(HistoryMode::Reload) })
+}
+
+/// <https://html.spec.whatwg.org/#nav-stop>
+pub fn stop(frame: &Rc<Frame>) {
+    for frame in frame.inclusive_descendants() {
+        if frame.loading.cancel_navigation() {
+            drop_navigation(&frame);
+        }
+        if crate::html::parser::abort(&frame.document()) {
+            frame.document().advance_to(crate::dom::ReadyState::Complete);
+            drop_navigation(&frame);
+        }
+    }
+}
+
+/// <https://html.spec.whatwg.org/#the-javascript:-url-special-case>
+fn run_javascript_url(frame: &Rc<Frame>, navigation: Navigation) {
+    let (frame, window) = (frame.clone(), frame.window());
+    if navigation.initiator.as_ref().is_some_and(|initiator| initiator.origin != window.origin) {
+        return;
+    }
+    window.clone().queue_task(move || {
+        let source =
+            percent_decode_str(&navigation.request.url[Position::AfterScheme..][1..]).decode_utf8_lossy().into_owned();
+        let realm = window.main_realm();
+        let markup = script::run(realm, || realm.evaluate(&source, "", 1)).and_then(Value::as_string);
+        if let Some(markup) = markup.filter(|_| window.is_active() && !frame.loading.is_navigating()) {
+            let navigation =
+                Navigation::from_window(window.document().current_url(), &window).with_history(HistoryMode::Replace);
+            let url = navigation.request.url.clone();
+            load::Load { frame, loader: Id::next(), started_at: clock::real(), navigation }.commit_markup(url, markup);
+        }
+    });
+}
+
+#[derive(Native, Default)]
+#[native(hidden)]
+struct FragmentTarget {
+    element: RefCell<Option<Gc<Node>>>,
+}
+
+/// <https://html.spec.whatwg.org/#scroll-to-the-fragment-identifier>
+pub(super) fn scroll_to_fragment(document: &Document) {
+    let url = document.current_url();
+    let find = |name: &str| {
+        let dom = dom();
+        let is_anchor =
+            |&id: &NodeId| dom[id].is_html(&local_name!("a")) && dom[id].attribute(&local_name!("name")) == Some(name);
+        dom.element_by_id(document.id, name).or_else(|| dom.descendants(document.id).find(is_anchor))
+    };
+    let fragment = url.fragment().filter(|fragment| !fragment.is_empty());
+    let element = fragment
+        .and_then(|fragment| find(fragment).or_else(|| find(&percent_decode_str(fragment).decode_utf8_lossy())));
+    let old = document.attached("target", FragmentTarget::default).element.replace(element.map(node));
+    write(|dom| {
+        old.into_iter().for_each(|old| dom.set_state(old.id, ElementState::URLTARGET, false));
+        element.into_iter().for_each(|element| dom.set_state(element, ElementState::URLTARGET, true));
+    });
+}

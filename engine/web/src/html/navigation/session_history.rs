@@ -1,0 +1,211 @@
+//! <https://html.spec.whatwg.org/#session-history-infrastructure>
+//!
+//! Each step of a page's history records the entry of every frame at that moment.
+
+use std::collections::BTreeMap;
+
+use super::events::{HashChangeEvent, PopStateEvent};
+use super::navigate::scroll_to_fragment;
+use super::{HistoryMode, Navigation};
+use crate::browser::{self, BrowserEvent, Frame, Id, Page};
+use crate::dom::events::dispatch;
+use crate::fetch::Request;
+use crate::html::structured_clone::Serialized;
+use crate::prelude::*;
+
+/// As in Chromium.
+const MAX_STEPS: usize = 50;
+
+/// How to load a document again. Entries that share one differ only by `pushState` or a fragment.
+struct Source {
+    request: Request,
+    srcdoc: Option<String>,
+}
+
+pub(super) struct Entry {
+    pub url: Url,
+    pub state: Option<Serialized>,
+    pub restores_scroll: Cell<bool>,
+    source: Rc<Source>,
+}
+
+#[derive(Clone, Default)]
+struct HistoryStep {
+    id: u64,
+    entries: BTreeMap<Id, Rc<Entry>>,
+}
+
+#[derive(Default)]
+pub struct SessionHistory {
+    steps: RefCell<Vec<HistoryStep>>,
+    index: Cell<usize>,
+}
+
+/// The entry that a frame's document shows. During a traversal it lags behind the current step.
+#[derive(Default)]
+struct Shown(RefCell<Option<Rc<Entry>>>);
+
+pub(super) fn shown_entry(frame: &Frame) -> Rc<Entry> {
+    frame.state.get::<Shown>().0.borrow().clone().expect("a frame has an entry from the start")
+}
+
+impl Entry {
+    fn for_document(url: Url, navigation: &Navigation) -> Entry {
+        let mut request = navigation.request.clone();
+        if request.url != url {
+            // A redirect leads a form's submission to a plain `GET`.
+            request = Navigation::new(url.clone()).request;
+        }
+        Entry {
+            url,
+            state: None,
+            restores_scroll: Cell::new(true),
+            source: Rc::new(Source { request, srcdoc: navigation.srcdoc.clone() }),
+        }
+    }
+
+    fn navigation(&self) -> Navigation {
+        let request = Request { url: self.url.clone(), ..self.source.request.clone() };
+        Navigation { request, history: HistoryMode::Traverse, initiator: None, srcdoc: self.source.srcdoc.clone() }
+    }
+}
+
+impl SessionHistory {
+    pub fn index(&self) -> usize {
+        self.index.get()
+    }
+
+    /// The id and the page's URL of each step.
+    pub fn steps(&self) -> Vec<(u64, Url)> {
+        self.steps
+            .borrow()
+            .iter()
+            .filter_map(|step| Some((step.id, step.entries.values().next()?.url.clone())))
+            .collect()
+    }
+
+    pub fn length(&self) -> usize {
+        self.steps.borrow().len()
+    }
+
+    /// Gives a new frame its entry, in every step that shows its parent's document.
+    pub(crate) fn add_frame(&self, frame: &Frame) {
+        let url = frame.document().current_url();
+        let entry = Rc::new(Entry::for_document(url.clone(), &Navigation::new(url)));
+        frame.state.get::<Shown>().0.replace(Some(entry.clone()));
+        let mut steps = self.steps.borrow_mut();
+        if steps.is_empty() {
+            steps.push(HistoryStep { id: Id::next().0, ..Default::default() });
+        }
+        let parent = frame.parent().map(|parent| (parent.id, shown_entry(&parent)));
+        let shows_parent = |step: &HistoryStep| {
+            parent.as_ref().is_none_or(|(id, shown)| {
+                step.entries.get(id).is_some_and(|own| Rc::ptr_eq(&own.source, &shown.source))
+            })
+        };
+        for step in steps.iter_mut().filter(|step| shows_parent(step)) {
+            step.entries.insert(frame.id, entry.clone());
+        }
+    }
+
+    pub(super) fn navigation_to_current(&self, frame: &Frame) -> Option<Navigation> {
+        Some(self.current(frame)?.navigation())
+    }
+
+    fn current(&self, frame: &Frame) -> Option<Rc<Entry>> {
+        self.steps.borrow()[self.index.get()].entries.get(&frame.id).cloned()
+    }
+
+    pub(super) fn commit(&self, frame: &Frame, url: Url, navigation: &Navigation) {
+        let url = frame.loading.unreachable.borrow().clone().unwrap_or(url);
+        let returns = matches!(navigation.history, HistoryMode::Reload | HistoryMode::Traverse);
+        match self.current(frame).filter(|entry| returns && entry.url == url) {
+            Some(entry) => drop(frame.state.get::<Shown>().0.replace(Some(entry))),
+            None => self.record(frame, Entry::for_document(url, navigation), navigation.history),
+        }
+    }
+
+    fn record(&self, frame: &Frame, entry: Entry, mode: HistoryMode) {
+        let (entry, replaced) = (Rc::new(entry), self.current(frame));
+        frame.state.get::<Shown>().0.replace(Some(entry.clone()));
+        let mut steps = self.steps.borrow_mut();
+        if mode != HistoryMode::Auto {
+            let owned = steps.iter_mut().filter_map(|step| step.entries.get_mut(&frame.id));
+            return owned
+                .filter(|own| replaced.as_ref().is_some_and(|old| Rc::ptr_eq(old, own)))
+                .for_each(|own| *own = entry.clone());
+        }
+        steps.truncate(self.index.get() + 1);
+        let live: Vec<Id> = frame.page().frames().iter().map(|frame| frame.id).collect();
+        let mut step = HistoryStep { id: Id::next().0, ..steps[self.index.get()].clone() };
+        step.entries.retain(|id, _| live.contains(id));
+        step.entries.insert(frame.id, entry);
+        steps.push(step);
+        if steps.len() > MAX_STEPS {
+            steps.remove(0);
+        }
+        self.index.set(steps.len() - 1);
+    }
+}
+
+fn show_url(frame: &Rc<Frame>, url: &Url) {
+    let document = frame.document();
+    write(|dom| dom.document_mut(document.id).url = url.clone());
+    super::refresh_base_url(&document);
+    browser::emit(BrowserEvent::UrlChanged(frame));
+}
+
+/// <https://html.spec.whatwg.org/#url-and-history-update-steps>
+pub(super) fn update_entry(frame: &Rc<Frame>, url: Url, state: Option<Serialized>, mode: HistoryMode) {
+    let shown = shown_entry(frame);
+    let mode = if frame.loading.is_initial.get() && frame.owner().is_some() { HistoryMode::Replace } else { mode };
+    let entry =
+        Entry { url: url.clone(), state, restores_scroll: shown.restores_scroll.clone(), source: shown.source.clone() };
+    frame.page().history.record(frame, entry, mode);
+    show_url(frame, &url);
+}
+
+/// <https://html.spec.whatwg.org/#navigate-fragid>
+pub(super) fn navigate_to_fragment(frame: &Rc<Frame>, url: Url, mode: HistoryMode) {
+    let old_url = frame.document().current_url();
+    update_entry(frame, url, None, mode);
+    announce_entry(frame, old_url);
+}
+
+fn announce_entry(frame: &Rc<Frame>, old_url: Url) {
+    let (window, new_url) = (frame.window(), frame.document().current_url());
+    if window.has_listener("popstate") {
+        let state = Held::new(super::history::History::of(&window).state(window.main_realm()).unwrap_or(Value::NULL));
+        dispatch(&window, &Gc::new(PopStateEvent { base: Event::new("popstate", EventInit::PLAIN), state }));
+    }
+    scroll_to_fragment(&window.document());
+    if old_url.fragment() != new_url.fragment() {
+        window.clone().queue_task(move || {
+            let base = Event::new("hashchange", EventInit::PLAIN);
+            dispatch(&window, &Gc::new(HashChangeEvent { base, old_url: old_url.into(), new_url: new_url.into() }));
+        });
+    }
+}
+
+/// <https://html.spec.whatwg.org/#apply-the-history-step>. Does nothing if there is no such step.
+pub fn traverse_to(page: &Page, index: usize) {
+    let Some(step) = page.history.steps.borrow().get(index).cloned() else { return };
+    page.history.index.set(index);
+    let mut pending = vec![page.main_frame.clone()];
+    while let Some(frame) = pending.pop() {
+        let shown = shown_entry(&frame);
+        match step.entries.get(&frame.id).filter(|target| !Rc::ptr_eq(target, &shown)) {
+            Some(target) if !Rc::ptr_eq(&target.source, &shown.source) => {
+                super::navigate(&frame, target.navigation());
+                continue;
+            }
+            Some(target) => {
+                frame.state.get::<Shown>().0.replace(Some(target.clone()));
+                show_url(&frame, &target.url);
+                announce_entry(&frame, shown.url.clone());
+            }
+            None => {}
+        }
+        pending.extend(frame.children());
+    }
+}

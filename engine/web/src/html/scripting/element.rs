@@ -1,0 +1,75 @@
+//! <https://html.spec.whatwg.org/#the-script-element>
+
+use tine_dom::{Change, NodeFlags};
+
+use super::processing;
+use crate::dom::tree::{ChangeListener, Phase};
+use crate::html::{html_element, reflect};
+use crate::prelude::*;
+
+html_element!(HTMLScriptElement, ["script"], {
+    /// A script that script inserts runs as soon as it arrives, unless its `async` was set to false.
+    pub(super) has_async_set: Cell<bool>,
+});
+
+reflect!(HTMLScriptElement {
+    src: Url,
+    type: Text,
+    noModule: Boolean,
+    defer: Boolean,
+    crossOrigin: CROSS_ORIGIN,
+    integrity: Text,
+    referrerPolicy: REFERRER_POLICY,
+    fetchPriority: FETCH_PRIORITY,
+    charset: Text,
+    event: Text,
+    htmlFor("for"): Text,
+    blocking: Tokens(Some(&["render"])),
+});
+
+#[interface]
+impl HTMLScriptElement {
+    #[get]
+    fn r#async(&self) -> bool {
+        self.has(&local_name!("async")) || !(self.has_async_set.get() || dom()[self.id].has(NodeFlags::PARSER_CREATED))
+    }
+
+    #[set("async")]
+    fn set_async(&self, is_async: bool) {
+        self.has_async_set.set(true);
+        self.put(local_name!("async"), is_async.then(String::new));
+    }
+
+    #[get]
+    fn text(&self) -> String {
+        dom().child_text(self.id)
+    }
+
+    #[set]
+    fn set_text(&self, text: String) {
+        write(|dom| dom.replace_all_with_text(self.id, text));
+    }
+
+    fn supports(kind: &str) -> bool {
+        matches!(kind, "classic" | "module" | "importmap")
+    }
+}
+
+submit!(ChangeListener { phase: Phase::React, listen: |changes| changes.iter().for_each(run_if_inserted) });
+
+fn run_if_inserted(change: &Change) {
+    let script = match change {
+        Change::Connected(element) => *element,
+        Change::Children { parent, added, .. } if !added.is_empty() => *parent,
+        Change::Attribute { element, name, old: None } if name.local == local_name!("src") => *element,
+        _ => return,
+    };
+    let is_waiting = |node: &tine_dom::Node| {
+        node.as_element().is_some_and(|element| {
+            element.name.local == local_name!("script") && matches!(element.name.ns, ns!(html) | ns!(svg))
+        }) && !node.has(NodeFlags::PARSER_CREATED)
+    };
+    if is_waiting(&dom()[script]) {
+        processing::prepare(node(script).upcast(), None);
+    }
+}

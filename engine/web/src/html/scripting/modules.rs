@@ -1,0 +1,79 @@
+//! What the module loader needs from the page: <https://html.spec.whatwg.org/#integration-with-the-javascript-module-system>
+
+use encoding_rs::UTF_8;
+use futures::channel::oneshot;
+
+use super::import_map;
+use super::processing::Source;
+use crate::fetch::{Destination, Request};
+use crate::html::script;
+use crate::prelude::*;
+
+const UNAVAILABLE: &str = "Failed to fetch dynamically imported module: ";
+
+/// <https://html.spec.whatwg.org/#resolve-a-module-specifier>
+pub(crate) fn resolve_module(realm: Realm, specifier: &str, base: &str) -> Result<Url> {
+    let document_base = GlobalScope::base_url(realm);
+    // An inline script has its document's URL, but resolves against the base URL.
+    let is_inline =
+        |url: &Url| realm.global_native::<Window>().is_some_and(|window| window.document().current_url() == *url);
+    let base = Url::parse(base).ok().filter(|url| !is_inline(url)).unwrap_or(document_base);
+    import_map::resolve(&GlobalScope::of(realm), specifier, &base).ok_or_else(|| {
+        let advice = r#"Relative references must start with either "/", "./", or "../"."#;
+        Throw::type_error(format!("Failed to resolve module specifier \"{specifier}\". {advice}"))
+    })
+}
+
+/// <https://html.spec.whatwg.org/#fetch-a-single-module-script>
+pub(crate) fn fetch_module(realm: Realm, url: &str) -> Promise {
+    let (window, held_realm, url) = (Window::of(realm), Held::new(realm), url.to_owned());
+    GlobalScope::promise(realm, async move {
+        let (final_url, source) =
+            fetch_source(&window, &url).await.ok_or_else(|| Throw::type_error(format!("{UNAVAILABLE}{url}")))?;
+        let realm = held_realm.get();
+        Ok(Object::with_prototype(realm, Value::NULL)
+            .with(realm, "url", final_url.as_str())
+            .with(realm, "source", source))
+    })
+}
+
+async fn fetch_source(window: &Window, url: &str) -> Option<(Url, String)> {
+    let request = Request::new(Url::parse(url).ok()?, Destination::Script).with_cross_origin(Some("anonymous"));
+    let mut response = window.fetch_resource(request).await.ok()?;
+    let bytes = response.bytes().await.ok().filter(|_| response.head.status.is_success())?;
+    let (text, essence) = (UTF_8.decode_with_bom_removal(&bytes).0, response.head.essence());
+    let source = match essence.ends_with("json") {
+        true => format!("export default JSON.parse({})", serde_json::Value::from(text)),
+        false => super::is_javascript_type(&essence).then(|| text.into_owned())?,
+    };
+    Some((response.head.url.clone(), source))
+}
+
+/// Waits for a module graph that the realm has begun to load.
+pub(super) fn loaded(loading: Promise) -> impl Future<Output = Source> {
+    let (deliver, source) = oneshot::channel();
+    let realm = Held::new(loading.realm());
+    loading.then(move |outcome| {
+        let realm = realm.get();
+        let message_of = |thrown: &Throw| thrown.to_value(realm).as_object()?.get::<String>(realm, "message").ok();
+        let _ = deliver.send(match outcome {
+            Ok(key) => Source::Module(key.as_string().unwrap_or_default()),
+            Err(thrown) if message_of(&thrown).is_some_and(|message| message.starts_with(UNAVAILABLE)) => {
+                Source::Unavailable
+            }
+            Err(thrown) => Source::Invalid(thrown),
+        });
+    });
+    async { source.await.unwrap_or(Source::Unavailable) }
+}
+
+/// Runs a loaded module, and reports what it throws after a top-level `await`.
+pub(super) fn evaluate(realm: Realm, key: &str) -> Result<Value> {
+    if let Some(rest) = realm.evaluate_module(key)?.as_promise() {
+        let realm = Held::new(realm);
+        rest.then(move |outcome| {
+            outcome.err().into_iter().for_each(|thrown| script::report_exception(realm.get(), &thrown))
+        });
+    }
+    Ok(Value::UNDEFINED)
+}

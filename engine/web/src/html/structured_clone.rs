@@ -1,0 +1,294 @@
+//! <https://html.spec.whatwg.org/#safe-passing-of-structured-data>
+
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use tine_js::{AnyGc, Attributes, Kind, Utf16};
+
+use super::messaging::{MessagePort, PortEnds};
+use crate::prelude::*;
+use crate::webidl::DOMException;
+
+/// Deeper data is refused, as it would exhaust the stack.
+const MAX_DEPTH: usize = 1500;
+
+/// Makes a copy of a platform object, in any realm of any thread.
+pub type Revive = Arc<dyn Fn(Realm) -> Value + Send + Sync>;
+
+/// Makes an interface serializable. Register it with `submit!`.
+pub struct Serializable {
+    pub capture: fn(&AnyGc) -> Option<Revive>,
+}
+
+inventory::collect!(Serializable);
+
+submit!(Serializable {
+    capture: |native| {
+        let (name, message) =
+            native.cast::<DOMException>().map(|exception| (exception.name.clone(), exception.message.clone()))?;
+        Some(Arc::new(move |realm| DOMException::thrown(realm, &name, &message)))
+    },
+});
+
+/// A value, or with `Object` an index into the list of objects.
+#[derive(Clone)]
+enum Slot {
+    Undefined,
+    Null,
+    Boolean(bool),
+    Number(f64),
+    BigInt(String),
+    Text(Utf16),
+    Object(usize),
+}
+
+#[derive(Clone)]
+enum Record {
+    Plain {
+        array_length: Option<u32>,
+        properties: Vec<(String, Slot)>,
+    },
+    Error {
+        name: String,
+        properties: Vec<(String, Slot)>,
+    },
+    Buffer(Vec<u8>),
+    /// A built-in, with the items of a map or set, or else the arguments of its constructor.
+    BuiltIn(String, Vec<Slot>),
+    Platform(Revive),
+    /// An index into the transferred ports.
+    Port(usize),
+}
+
+/// A value apart from any realm or thread.
+pub struct Serialized {
+    root: Slot,
+    records: Vec<Record>,
+    ports: Mutex<Vec<PortEnds>>,
+}
+
+fn call_glue(realm: Realm, name: &'static str, arguments: &[Value]) -> Result<Value> {
+    Realm::shared_glue(include_str!("structured_clone.js"))?.call_method(realm, name, arguments)
+}
+
+fn refuse<T>(what: &str) -> Result<T> {
+    Err(Throw::dom("DataCloneError", format!("{what} could not be cloned.")))
+}
+
+struct Writer {
+    realm: Realm,
+    records: Vec<Record>,
+    /// The objects are held, as a getter's result could be freed and its address used again.
+    seen: FxHashMap<Object, (usize, Held<Object>)>,
+}
+
+impl Writer {
+    fn write(&mut self, value: Value, depth: usize) -> Result<Slot> {
+        let object = match value.kind() {
+            Kind::Undefined => return Ok(Slot::Undefined),
+            Kind::Null => return Ok(Slot::Null),
+            Kind::Boolean => return Ok(Slot::Boolean(value.to_boolean())),
+            Kind::Number => return value.to_number(self.realm).map(Slot::Number),
+            Kind::BigInt => return value.to_text(self.realm).map(Slot::BigInt),
+            Kind::String => return value.to_utf16(self.realm).map(Slot::Text),
+            Kind::Symbol => return refuse("A symbol"),
+            Kind::Object => Object::from_js(self.realm, value)?,
+        };
+        if let Some((index, _)) = self.seen.get(&object) {
+            return Ok(Slot::Object(*index));
+        }
+        if depth > MAX_DEPTH {
+            return Err(Throw::range_error("Maximum call stack size exceeded"));
+        }
+        let index = self.reserve(object, Record::Buffer(Vec::new()));
+        self.records[index] = self.record(object, depth + 1)?;
+        Ok(Slot::Object(index))
+    }
+
+    fn reserve(&mut self, object: Object, record: Record) -> usize {
+        self.seen.insert(object, (self.records.len(), Held::new(object)));
+        self.records.push(record);
+        self.records.len() - 1
+    }
+
+    fn record(&mut self, object: Object, depth: usize) -> Result<Record> {
+        let realm = self.realm;
+        if let Some(native) = AnyGc::from_value(object.value()) {
+            let revive = inventory::iter::<Serializable>().find_map(|serializable| (serializable.capture)(&native));
+            return revive.map_or_else(
+                || refuse(&format!("{} object", native.interface_name())),
+                |revive| Ok(Record::Platform(revive)),
+            );
+        }
+        if object.is_plain() || object.is_array() && !object.is_proxy() {
+            let array_length = object.is_array().then(|| object.get(realm, "length")).transpose()?;
+            return Ok(Record::Plain {
+                array_length,
+                properties: self.properties(object, object.keys(realm)?, depth)?,
+            });
+        }
+        if object.is_error() {
+            let kept = ["message", "stack", "cause"].into_iter().filter(|key| object.has(realm, key).unwrap_or(false));
+            let properties = self.properties(object, kept.map(Into::into).collect(), depth)?;
+            return Ok(Record::Error { name: object.get(realm, "name")?, properties });
+        }
+        if object.is_array_buffer() {
+            if call_glue(realm, "isDetached", &[object.value()]).is_ok_and(Value::to_boolean) {
+                return refuse("A detached ArrayBuffer");
+            }
+            return Ok(Record::Buffer(object.with_bytes(|bytes| bytes.to_vec()).unwrap_or_default()));
+        }
+        let Some(description) = call_glue(realm, "describe", &[object.value()])?.as_object() else {
+            return refuse(&if object.is_callable() { object.value().to_text(realm)? } else { "#<Object>".into() });
+        };
+        let contents =
+            (1..description.get(realm, "length")?).map(|index| self.write(description.get_index(realm, index)?, depth));
+        let contents = contents.collect::<Result<_>>()?;
+        Ok(Record::BuiltIn(description.get_index(realm, 0)?.to_text(realm)?, contents))
+    }
+
+    fn properties(&mut self, object: Object, keys: Vec<String>, depth: usize) -> Result<Vec<(String, Slot)>> {
+        let mut write = |key: String| Ok((self.write(object.get_key(self.realm, Value::string(&key))?, depth)?, key));
+        keys.into_iter().map(|key| write(key).map(|(slot, key)| (key, slot))).collect()
+    }
+}
+
+struct Reader<'a> {
+    realm: Realm,
+    records: &'a [Record],
+    objects: Vec<Option<Held>>,
+    ports: &'a [Gc<MessagePort>],
+}
+
+impl Reader<'_> {
+    fn read(&mut self, slot: &Slot) -> Result<Value> {
+        Ok(match slot {
+            Slot::Undefined => Value::UNDEFINED,
+            Slot::Null => Value::NULL,
+            Slot::Boolean(flag) => (*flag).into(),
+            Slot::Number(number) => Value::number(*number),
+            Slot::BigInt(digits) => call_glue(self.realm, "toBigInt", &[Value::string(digits)])?,
+            Slot::Text(text) => Value::string_from_utf16(&text.0),
+            Slot::Object(index) => match &self.objects[*index] {
+                Some(object) => object.get(),
+                None => self.revive(*index)?,
+            },
+        })
+    }
+
+    fn construct(&mut self, name: &str, arguments: &[Slot]) -> Result<Value> {
+        let arguments =
+            arguments.iter().map(|slot| self.read(slot)).collect::<Result<smallvec::SmallVec<[Value; 3]>>>()?;
+        if name == "Date" {
+            // Fake clocks replace the constructor.
+            return Ok(Object::date(self.realm, arguments[0].to_number(self.realm)?).value());
+        }
+        let constructor = Object::from_js(self.realm, self.realm.global().get_key(self.realm, Value::string(name))?)?;
+        constructor.construct(self.realm, &arguments).map(Value::from)
+    }
+
+    fn revive(&mut self, index: usize) -> Result<Value> {
+        const ERRORS: [&str; 6] = ["EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"];
+        let (realm, record) = (self.realm, &self.records[index]);
+        let value = match record {
+            Record::Plain { array_length: None, .. } => Object::new(realm).value(),
+            Record::Plain { array_length: Some(_), .. } => Object::array::<Value>(realm, []).value(),
+            Record::Error { name, .. } => {
+                self.construct(if ERRORS.contains(&name.as_str()) { name } else { "Error" }, &[])?
+            }
+            Record::Buffer(bytes) => Object::array_buffer(realm, bytes)?.value(),
+            Record::BuiltIn(name, _) if name == "Map" || name == "Set" => self.construct(name, &[])?,
+            Record::BuiltIn(name, arguments) => self.construct(name, arguments)?,
+            Record::Platform(revive) => revive(realm),
+            Record::Port(port) => self.ports.get(*port).to_js(realm),
+        };
+        self.objects[index] = Some(Held::new(value));
+        self.fill(value, record)?;
+        Ok(value)
+    }
+
+    fn fill(&mut self, value: Value, record: &Record) -> Result<()> {
+        let realm = self.realm;
+        let (properties, attributes) = match record {
+            Record::Plain { properties, .. } => (properties, Attributes::NONE),
+            Record::Error { properties, .. } => (properties, Attributes::HIDDEN),
+            Record::BuiltIn(name, entries) if name == "Map" => {
+                return entries.chunks(2).try_for_each(|entry| {
+                    call_glue(realm, "setEntry", &[value, self.read(&entry[0])?, self.read(&entry[1])?]).map(drop)
+                });
+            }
+            Record::BuiltIn(name, items) if name == "Set" => {
+                return items
+                    .iter()
+                    .try_for_each(|item| call_glue(realm, "addItem", &[value, self.read(item)?]).map(drop));
+            }
+            _ => return Ok(()),
+        };
+        let object = Object::from_js(realm, value)?;
+        for (key, slot) in properties {
+            object.define(key.as_str(), self.read(slot)?, attributes);
+        }
+        match record {
+            Record::Plain { array_length: Some(length), .. } => object.set(realm, "length", *length),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Serialized {
+    pub fn new(realm: Realm, value: Value) -> Result<Serialized> {
+        Serialized::with_transfer(realm, value, &[])
+    }
+
+    /// <https://html.spec.whatwg.org/#structuredserializewithtransfer>
+    pub fn with_transfer(realm: Realm, value: Value, transfer: &[Held<Object>]) -> Result<Serialized> {
+        let mut writer = Writer { realm, records: Vec::new(), seen: FxHashMap::default() };
+        let mut ports = Vec::new();
+        for (index, object) in transfer.iter().map(Held::get).enumerate() {
+            let port = Gc::<MessagePort>::from_value(object.value()).filter(|port| port.is_transferable());
+            if writer.seen.contains_key(&object) || port.is_none() && !object.is_array_buffer() {
+                return Err(Throw::dom(
+                    "DataCloneError",
+                    format!("Value at index {index} is a duplicate or cannot be transferred."),
+                ));
+            }
+            let record = if port.is_some() { Record::Port(ports.len()) } else { writer.record(object, 0)? };
+            writer.reserve(object, record);
+            ports.extend(port);
+        }
+        let root = writer.write(value, 0)?;
+        for buffer in transfer.iter().map(Held::get).filter(|object| object.is_array_buffer()) {
+            call_glue(realm, "detach", &[buffer.value()]).or_else(|_| refuse("An ArrayBuffer"))?;
+        }
+        Ok(Serialized {
+            root,
+            records: writer.records,
+            ports: Mutex::new(ports.iter().map(|port| port.take_ends()).collect()),
+        })
+    }
+
+    pub fn restore(&self, realm: Realm) -> Result<Value> {
+        self.restore_with_ports(realm).map(|(value, _)| value)
+    }
+
+    /// The transferred ports go to the first caller.
+    pub fn restore_with_ports(&self, realm: Realm) -> Result<(Value, Vec<Gc<MessagePort>>)> {
+        let ends = self.ports.lock().map(|mut ends| std::mem::take(&mut *ends)).unwrap_or_default();
+        let ports: Vec<_> = ends.into_iter().map(|ends| MessagePort::new(realm, ends)).collect();
+        let value = Reader { realm, records: &self.records, objects: vec![None; self.records.len()], ports: &ports }
+            .read(&self.root)?;
+        Ok((value, ports))
+    }
+}
+
+#[derive(Dictionary)]
+pub struct StructuredSerializeOptions {
+    pub transfer: Vec<Held<Object>>,
+}
+
+#[interface(on(Window))]
+impl GlobalScope {
+    fn structured_clone(&self, realm: Realm, value: Value, options: StructuredSerializeOptions) -> Result<Value> {
+        Serialized::with_transfer(realm, value, &options.transfer)?.restore(realm)
+    }
+}
