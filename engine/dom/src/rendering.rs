@@ -15,6 +15,8 @@ bitflags::bitflags! {
         const CHILDREN = 1 << 1;
         /// Its text, an attribute, a control's state or its [`Content`].
         const CONTENT = 1 << 2;
+        /// Its computed style, but only in ways that move and resize no box.
+        const PAINT = 1 << 3;
     }
 }
 

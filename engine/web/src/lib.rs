@@ -10,6 +10,7 @@
 pub mod browser;
 mod console;
 mod crypto;
+pub mod cssom_view;
 pub mod dom;
 pub mod event_loop;
 pub mod fetch;

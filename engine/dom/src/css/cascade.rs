@@ -21,7 +21,7 @@ use style::traversal_flags::TraversalFlags;
 
 use super::DocumentStyle;
 use super::stylo::{Restyle, with_handle};
-use crate::{Dom, NodeFlags, NodeId};
+use crate::{Dom, NodeFlags, NodeId, QuirksMode};
 
 /// What media queries and viewport units see.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -43,7 +43,7 @@ impl RegisteredSpeculativePainters for NoPaintWorklets {
 }
 
 impl Medium {
-    fn device(&self, quirks_mode: crate::QuirksMode, fonts: Box<dyn FontMetricsProvider>) -> Device {
+    fn device(&self, quirks_mode: QuirksMode, fonts: Box<dyn FontMetricsProvider>) -> Device {
         let pointer = if self.is_touch { PointerCapabilities::COARSE } else { PointerCapabilities::default() };
         Device::new(
             if self.is_print { MediaType::print() } else { MediaType::screen() },
@@ -94,6 +94,12 @@ impl Dom {
                 changed_shadows: Vec::new(),
                 uses_has: false.into(),
             }));
+        }
+        let is_quirky = quirks_mode == QuirksMode::Quirks;
+        if is_quirky != current.is_some_and(|(_, mode)| mode == QuirksMode::Quirks) {
+            let sheet = self.quirks_sheet();
+            let stylist = &mut self.document_mut(document).style.as_mut().expect("set above").stylist;
+            if is_quirky { stylist.append_stylesheet(sheet, &guard) } else { stylist.remove_stylesheet(sheet, &guard) }
         }
         shadows.into_iter().for_each(|root| self.sheets_changed(root));
         self.document_element(document)

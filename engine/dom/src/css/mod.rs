@@ -33,6 +33,7 @@ pub type Declarations = Arc<Locked<PropertyDeclarationBlock>>;
 pub(crate) struct SharedStyle {
     lock: SharedRwLock,
     user_agent_sheet: OnceCell<DocumentStyleSheet>,
+    quirks_sheet: OnceCell<DocumentStyleSheet>,
     parsed_selectors: RefCell<FxHashMap<Box<str>, Selectors>>,
 }
 
@@ -42,6 +43,7 @@ impl Default for SharedStyle {
         SharedStyle {
             lock: SharedRwLock::new(),
             user_agent_sheet: OnceCell::new(),
+            quirks_sheet: OnceCell::new(),
             parsed_selectors: RefCell::default(),
         }
     }

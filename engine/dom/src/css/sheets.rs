@@ -1,5 +1,7 @@
 //! The style sheets of documents and shadow roots.
 
+use std::cell::OnceCell;
+
 use style::invalidation::stylesheets::RuleChangeKind;
 use style::media_queries::MediaList;
 use style::servo_arc::Arc;
@@ -10,10 +12,18 @@ use crate::{Document, Dom, NodeId, QuirksMode};
 
 impl Dom {
     pub(super) fn user_agent_sheet(&self) -> DocumentStyleSheet {
+        self.built_in_sheet(&self.shared_style.user_agent_sheet, include_str!("user_agent.css"))
+    }
+
+    pub(super) fn quirks_sheet(&self) -> DocumentStyleSheet {
+        self.built_in_sheet(&self.shared_style.quirks_sheet, include_str!("quirks.css"))
+    }
+
+    fn built_in_sheet(&self, parsed: &OnceCell<DocumentStyleSheet>, css: &str) -> DocumentStyleSheet {
         let lock = self.style_lock();
         let parse = || {
             DocumentStyleSheet(Arc::new(Stylesheet::from_str(
-                include_str!("user_agent.css"),
+                css,
                 Document::blank("text/html").base_url,
                 Origin::UserAgent,
                 Arc::new(lock.wrap(MediaList::empty())),
@@ -24,7 +34,7 @@ impl Dom {
                 AllowImportRules::No,
             )))
         };
-        self.shared_style.user_agent_sheet.get_or_init(parse).clone()
+        parsed.get_or_init(parse).clone()
     }
 
     /// Gives a styled document, or a shadow root in one, its author sheets in cascade order.

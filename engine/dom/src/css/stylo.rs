@@ -454,8 +454,10 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
         if was_hidden != data.styles.is_display_none() {
             dom.flat_parent(node.0).into_iter().for_each(|parent| dom.damage(parent, Damage::CHILDREN));
         }
-        if !was_styled || !data.damage.is_empty() {
+        if !was_styled || data.damage.contains(style::selector_parser::RestyleDamage::RELAYOUT) {
             dom.damage(node.0, Damage::STYLE);
+        } else if !data.damage.is_empty() {
+            dom.damage(node.0, Damage::PAINT);
         }
         data.clear_restyle_state();
         node.node().set(NodeFlags::DIRTY_DESCENDANTS, false);
