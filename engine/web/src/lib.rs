@@ -21,3 +21,14 @@ mod prelude;
 pub mod ui_events;
 pub mod url_api;
 mod webidl;
+
+/// Loads what any page may need and no page changes.
+pub fn preload() {
+    tine_net::preload();
+}
+
+/// Does the work that every fork would otherwise start with, and ends the engine's threads and connections.
+pub fn prepare_to_fork() {
+    tine_net::stop();
+    dom::tree::collect_garbage();
+}

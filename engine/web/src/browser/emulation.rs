@@ -39,6 +39,11 @@ pub struct Emulation {
     pub languages: Option<String>,
     pub extra_headers: HeaderMap,
     pub is_offline: bool,
+    pub latency_ms: f64,
+    /// In bytes a second, as is `upload_rate`.
+    pub download_rate: Option<f64>,
+    pub upload_rate: Option<f64>,
+    pub bypasses_cache: bool,
     pub blocks_scripts: bool,
     pub platform: Option<String>,
 }

@@ -33,6 +33,8 @@ pub enum BrowserEvent<'a> {
     },
     /// The frame stays with its document after all.
     NavigationDropped(&'a Rc<Frame>),
+    /// The frame has a new, empty document, in which no script has run.
+    DocumentReady(&'a Rc<Frame>),
     /// Its realms end with it.
     DocumentUnloaded(&'a Rc<Frame>),
     /// `document.open` has begun the frame's document anew.
@@ -106,7 +108,7 @@ impl BrowserEvent<'_> {
             NavigationRequested { frame, .. } | NavigationStarted { frame, .. } | NavigationDropped(frame) => {
                 Some(frame.page())
             }
-            Reached { frame, .. } | UrlChanged(frame) | RealmCreated { frame, .. } => Some(frame.page()),
+            DocumentReady(frame) | Reached { frame, .. } | UrlChanged(frame) | RealmCreated { frame, .. } => Some(frame.page()),
             Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
             RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
                 Some(exchange.page.clone())

@@ -62,7 +62,7 @@ impl Frame {
         child.show_in_owner();
         page.history.add_frame(&child);
         super::emit(BrowserEvent::FrameAttached(&child));
-        page.run_init_scripts(&child.window());
+        page.prepare_document(&child);
         Some(child)
     }
 

@@ -81,6 +81,20 @@ impl Page {
         self.frames().into_iter().find(|frame| frame.id == id)
     }
 
+    /// Changes what the page sees of its device, and tells it where a standard says so.
+    pub fn emulate(&self, change: impl FnOnce(&mut Emulation)) {
+        let was_offline = self.emulation.borrow().is_offline;
+        change(&mut self.emulation.borrow_mut());
+        crate::html::rendering::request_frame();
+        if self.emulation.borrow().is_offline != was_offline {
+            for window in self.frames().iter().map(|frame| frame.window()) {
+                window.clone().queue_task(move || {
+                    Event::fire(&window, if was_offline { "online" } else { "offline" }, EventInit::PLAIN);
+                });
+            }
+        }
+    }
+
     pub fn is_closed(&self) -> bool {
         self.is_closed.get()
     }
@@ -97,7 +111,10 @@ impl Page {
         crate::event_loop::queue_task(move || drop(page));
     }
 
-    pub(crate) fn run_init_scripts(&self, window: &Window) {
+    /// Readies a frame's new document for its own scripts.
+    pub(crate) fn prepare_document(&self, frame: &Rc<Frame>) {
+        super::emit(BrowserEvent::DocumentReady(frame));
+        let window = &frame.window();
         let scripts = self.init_scripts.borrow().clone();
         scripts.iter().for_each(|script| script.run(window));
     }

@@ -10,7 +10,7 @@ use super::{
     Credentials, Destination, Exchange, Interception, Mode, Redirect, Request, Response, ResponseHead, ResponseKind,
     cors,
 };
-use crate::browser::{self, BrowserEvent, Frame, Id};
+use crate::browser::{self, BrowserEvent, Emulation, Frame, Id};
 use crate::prelude::*;
 
 const MAX_REDIRECTS: usize = 20;
@@ -217,6 +217,7 @@ impl Fetch {
                 if self.kind == ResponseKind::Cors {
                     self.preflight().await?;
                 }
+                self.throttle_upload(outgoing.body.as_ref().map_or(0, Bytes::len)).await;
                 self.exchange.report_wire_headers(&outgoing.headers);
                 tine_net::send(outgoing).await?
             }
@@ -231,6 +232,14 @@ impl Fetch {
             return Err(NetError::FAILED);
         }
         Ok((ResponseHead { url, status, status_text, version, headers, remote }, body))
+    }
+
+    async fn throttle_upload(&self, bytes: usize) {
+        let Emulation { latency_ms, upload_rate, .. } = *self.exchange.page.emulation.borrow();
+        let delay_ms = latency_ms + upload_rate.map_or(0.0, |rate| bytes as f64 * 1000.0 / rate);
+        if delay_ms > 0.0 {
+            crate::event_loop::sleep(delay_ms).await;
+        }
     }
 
     /// <https://fetch.spec.whatwg.org/#cors-preflight-fetch>, if the request needs one.

@@ -71,6 +71,10 @@ impl Response {
     /// The next part of the body, or `None` at its end.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, NetError> {
         let chunk = self.body.next().await;
+        let rate = self.exchange.page.emulation.borrow().download_rate;
+        if let (Ok(Some(data)), Some(rate)) = (&chunk, rate) {
+            crate::event_loop::sleep(data.len() as f64 * 1000.0 / rate).await;
+        }
         self.exchange.report_chunk(&chunk);
         chunk
     }

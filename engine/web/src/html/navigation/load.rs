@@ -219,7 +219,7 @@ impl Load {
         let parser = DocumentParser::start(&window, false);
         frame.reach(Milestone::Committed);
         window_proxy::follow_navigation(&frame);
-        page.run_init_scripts(&window);
+        page.prepare_document(&frame);
         (window, parser)
     }
 }

@@ -1,0 +1,106 @@
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Emulation/>
+
+use tine_web::browser::{Emulation, Viewport};
+
+use crate::prelude::*;
+
+commands! {
+    "Emulation.setDeviceMetricsOverride" => set_device_metrics,
+    "Emulation.clearDeviceMetricsOverride" => async |session, _: NoParams| set_device_metrics(session, DeviceMetrics::default()).await,
+    "Emulation.setEmulatedMedia" => set_emulated_media,
+    "Emulation.setUserAgentOverride" => set_user_agent,
+    "Network.setUserAgentOverride" => set_user_agent,
+    "Emulation.setTouchEmulationEnabled" => async |session: Rc<Session>, params: Enabled| change(&session, |emulation| emulation.has_touch = params.enabled),
+    "Emulation.setScriptExecutionDisabled" => async |session: Rc<Session>, params: Disabled| change(&session, |emulation| emulation.blocks_scripts = params.value),
+    // Every page behaves as the focused one.
+    "Emulation.setFocusEmulationEnabled" => async |session: Rc<Session>, _: Enabled| session.page().map(|_| Done {}),
+}
+
+const MAX_DIMENSION: u32 = 10_000_000;
+
+#[derive(Deserialize)]
+pub struct Enabled {
+    pub enabled: bool,
+}
+
+#[derive(Deserialize)]
+struct Disabled {
+    value: bool,
+}
+
+pub fn change(session: &Session, change: impl FnOnce(&mut Emulation)) -> Result<Done> {
+    session.page()?.emulate(change);
+    Ok(Done {})
+}
+
+/// A zero leaves the default.
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase")]
+struct DeviceMetrics {
+    width: u32,
+    height: u32,
+    device_scale_factor: f32,
+    mobile: bool,
+    screen_width: Option<u32>,
+    screen_height: Option<u32>,
+}
+
+async fn set_device_metrics(session: Rc<Session>, metrics: DeviceMetrics) -> Result<Done> {
+    if metrics.width.max(metrics.height) > MAX_DIMENSION || metrics.device_scale_factor < 0.0 {
+        return Err(Error::invalid_params(format!("width and height must be at most {MAX_DIMENSION}, and the scale not negative")));
+    }
+    change(&session, |emulation| {
+        let default = Viewport::default();
+        emulation.viewport = Viewport {
+            width: if metrics.width > 0 { metrics.width } else { default.width },
+            height: if metrics.height > 0 { metrics.height } else { default.height },
+            scale: if metrics.device_scale_factor > 0.0 { metrics.device_scale_factor } else { default.scale },
+        };
+        emulation.screen = metrics.screen_width.zip(metrics.screen_height);
+        emulation.is_mobile = metrics.mobile;
+    })
+}
+
+#[derive(Deserialize)]
+struct MediaFeature {
+    name: String,
+    #[serde(default)]
+    value: String,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct EmulatedMedia {
+    media: String,
+    features: Vec<MediaFeature>,
+}
+
+async fn set_emulated_media(session: Rc<Session>, params: EmulatedMedia) -> Result<Done> {
+    const KNOWN: [&str; 4] = ["prefers-color-scheme", "prefers-reduced-motion", "prefers-contrast", "forced-colors"];
+    if let Some(unknown) = params.features.iter().find(|feature| !KNOWN.contains(&&*feature.name) && !feature.value.is_empty()) {
+        return Err(Error::unsupported(&format!("emulating the media feature {}", unknown.name)));
+    }
+    let is = |name: &str, value: &str| params.features.iter().any(|feature| feature.name == name && feature.value == value);
+    change(&session, |emulation| {
+        emulation.is_print = params.media == "print";
+        emulation.prefers_dark = is("prefers-color-scheme", "dark");
+        emulation.prefers_reduced_motion = is("prefers-reduced-motion", "reduce");
+        emulation.prefers_contrast = is("prefers-contrast", "more");
+        emulation.forces_colors = is("forced-colors", "active");
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct UserAgent {
+    user_agent: String,
+    accept_language: Option<String>,
+    platform: Option<String>,
+}
+
+async fn set_user_agent(session: Rc<Session>, params: UserAgent) -> Result<Done> {
+    change(&session, |emulation| {
+        emulation.user_agent = Some(params.user_agent).filter(|agent| !agent.is_empty());
+        (emulation.languages, emulation.platform) = (params.accept_language, params.platform);
+    })
+}

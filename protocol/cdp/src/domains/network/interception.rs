@@ -1,0 +1,189 @@
+//! The Fetch domain: holds each request until the client says what becomes of it.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use bytes::Bytes;
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::LocalBoxFuture;
+use http::{HeaderMap, StatusCode, header};
+use rustc_hash::FxHashMap;
+use tine_net::{NetError, Request, Response};
+use tine_web::fetch::{Exchange, Interception, Interceptor};
+
+use super::describe;
+use crate::domains::target::Cleanup;
+use crate::prelude::*;
+
+commands! {
+    "Fetch.enable" => enable,
+    "Fetch.disable" => async |session: Rc<Session>, _: NoParams| {
+        disable(&session);
+        Ok(Done {})
+    },
+    "Fetch.continueRequest" => continue_request,
+    "Fetch.fulfillRequest" => fulfill_request,
+    "Fetch.failRequest" => fail_request,
+}
+
+submit!(Cleanup(disable));
+
+#[derive(Default)]
+struct State {
+    is_enabled: Cell<bool>,
+    paused: RefCell<FxHashMap<String, (Request, oneshot::Sender<Interception>)>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Pattern {
+    url_pattern: Option<String>,
+    resource_type: Option<String>,
+    request_stage: Option<String>,
+}
+
+impl Pattern {
+    fn matches(&self, exchange: &Exchange) -> bool {
+        self.resource_type.as_ref().is_none_or(|kind| kind == describe::resource_type(exchange))
+            && self.url_pattern.as_ref().is_none_or(|pattern| wildmatch::WildMatch::new(pattern).matches(exchange.request.url.as_str()))
+    }
+}
+
+#[derive(Deserialize)]
+struct Enable {
+    patterns: Option<Vec<Pattern>>,
+}
+
+async fn enable(session: Rc<Session>, Enable { patterns }: Enable) -> Result<Done> {
+    if patterns.iter().flatten().any(|pattern| pattern.request_stage.as_deref() == Some("Response")) {
+        return Err(Error::unsupported("interception at the Response stage"));
+    }
+    session.state.get::<State>().is_enabled.set(true);
+    session.page()?.state.get::<Interceptor>().0.replace(Some(Rc::new(move |exchange, request| {
+        match patterns.as_ref().is_none_or(|patterns| patterns.iter().any(|pattern| pattern.matches(exchange))) {
+            true => pause(&session, exchange, request),
+            false => std::future::ready(Interception::Send(request)).boxed_local(),
+        }
+    })));
+    Ok(Done {})
+}
+
+fn disable(session: &Session) {
+    let state = session.state.get::<State>();
+    if let Some(page) = session.target.as_ref().filter(|_| state.is_enabled.replace(false)) {
+        page.state.get::<Interceptor>().0.take();
+        state.paused.take().into_values().for_each(|(request, decide)| drop(decide.send(Interception::Send(request))));
+    }
+}
+
+fn pause(session: &Session, exchange: &Exchange, request: Request) -> LocalBoxFuture<'static, Interception> {
+    let (id, (decide, decision)) = (format!("interception-{}", Id::next().0), oneshot::channel());
+    let params = json!({
+        "requestId": id,
+        "request": describe::request(exchange),
+        "frameId": format_id(exchange.frame.id),
+        "resourceType": describe::resource_type(exchange),
+        "networkId": format_id(exchange.id),
+    });
+    session.emit("Fetch.requestPaused", params);
+    session.state.get::<State>().paused.borrow_mut().insert(id, (request, decide));
+    decision.map(|decision| decision.unwrap_or(Interception::Fail(NetError::ABORTED))).boxed_local()
+}
+
+fn resume(session: &Session, id: &str, decide: impl FnOnce(Request) -> Interception) -> Result<Done> {
+    let paused = session.state.get::<State>().paused.borrow_mut().remove(id);
+    let delivered = paused.and_then(|(request, decision)| decision.send(decide(request)).ok());
+    delivered.map(|()| Done {}).ok_or_else(|| Error::with_code(Error::INVALID_PARAMS, "Invalid InterceptionId."))
+}
+
+#[derive(Deserialize)]
+struct Header {
+    name: String,
+    value: String,
+}
+
+fn to_header_map(headers: &[Header]) -> Result<HeaderMap> {
+    describe::parse_headers(headers.iter().map(|header| (&*header.name, &*header.value)))
+}
+
+fn decode(base64: Option<String>) -> Result<Option<Bytes>> {
+    base64.map(|text| BASE64_STANDARD.decode(text).map(Bytes::from)).transpose().map_err(Error::invalid_params)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Continue {
+    request_id: String,
+    url: Option<String>,
+    method: Option<String>,
+    post_data: Option<String>,
+    headers: Option<Vec<Header>>,
+}
+
+async fn continue_request(session: Rc<Session>, params: Continue) -> Result<Done> {
+    let url = params.url.map(|url| url.parse()).transpose().map_err(Error::invalid_params)?;
+    let method = params.method.map(|method| method.parse()).transpose().map_err(Error::invalid_params)?;
+    let (headers, body) = (params.headers.as_deref().map(to_header_map).transpose()?, decode(params.post_data)?);
+    resume(&session, &params.request_id, |old| {
+        let (mut headers, body) = (headers.unwrap_or_else(|| old.headers.clone()), body.or(old.body));
+        // The browser, and not the client, has the last word on these.
+        for name in [header::COOKIE, header::HOST] {
+            headers.remove(&name);
+            headers.extend(old.headers.get(&name).map(|value| (name, value.clone())));
+        }
+        body.iter().for_each(|body| drop(headers.insert(header::CONTENT_LENGTH, body.len().into())));
+        Interception::Send(Request { url: url.unwrap_or(old.url), method: method.unwrap_or(old.method), headers, body })
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fulfill {
+    request_id: String,
+    response_code: u16,
+    response_phrase: Option<String>,
+    #[serde(default)]
+    response_headers: Vec<Header>,
+    body: Option<String>,
+}
+
+async fn fulfill_request(session: Rc<Session>, params: Fulfill) -> Result<Done> {
+    let status = StatusCode::from_u16(params.response_code).map_err(Error::invalid_params)?;
+    let response = Response {
+        status,
+        status_text: params.response_phrase.unwrap_or_else(|| status.canonical_reason().unwrap_or_default().into()),
+        version: http::Version::HTTP_11,
+        headers: to_header_map(&params.response_headers)?,
+        remote: None,
+        body: decode(params.body)?.unwrap_or_default().into(),
+    };
+    resume(&session, &params.request_id, |_| Interception::Answer(response))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fail {
+    request_id: String,
+    error_reason: String,
+}
+
+async fn fail_request(session: Rc<Session>, params: Fail) -> Result<Done> {
+    let name = match params.error_reason.as_str() {
+        "Failed" => "FAILED",
+        "Aborted" => "ABORTED",
+        "TimedOut" => "TIMED_OUT",
+        "AccessDenied" => "ACCESS_DENIED",
+        "ConnectionClosed" => "CONNECTION_CLOSED",
+        "ConnectionReset" => "CONNECTION_RESET",
+        "ConnectionRefused" => "CONNECTION_REFUSED",
+        "ConnectionAborted" => "CONNECTION_ABORTED",
+        "ConnectionFailed" => "CONNECTION_FAILED",
+        "NameNotResolved" => "NAME_NOT_RESOLVED",
+        "InternetDisconnected" => "INTERNET_DISCONNECTED",
+        "AddressUnreachable" => "ADDRESS_UNREACHABLE",
+        "BlockedByClient" => "BLOCKED_BY_CLIENT.Inspector",
+        "BlockedByResponse" => "BLOCKED_BY_RESPONSE",
+        other => return Err(Error::invalid_params(format!("Invalid errorReason {other}"))),
+    };
+    resume(&session, &params.request_id, |_| Interception::Fail(NetError(name)))
+}

@@ -1,0 +1,7 @@
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Network/> and
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Fetch/>
+
+mod describe;
+mod events;
+mod interception;
+mod settings;

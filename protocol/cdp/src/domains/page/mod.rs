@@ -1,0 +1,5 @@
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Page/>
+
+mod events;
+mod navigation;
+mod scripts;

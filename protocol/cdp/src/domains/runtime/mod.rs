@@ -1,0 +1,9 @@
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Runtime/>
+
+mod contexts;
+mod evaluate;
+mod events;
+mod objects;
+
+pub use contexts::{context_of, find_context, forget_unloaded, world_named};
+pub use objects::{RemoteObject, find_object};

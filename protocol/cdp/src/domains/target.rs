@@ -1,0 +1,256 @@
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Target/>
+
+use tine_web::browser::{Context, Milestone};
+use tine_web::event_loop::GateHold;
+use tine_web::html::navigation::{self, Navigation};
+
+use crate::connection::{add_session, remove_session, sessions};
+use crate::prelude::*;
+
+commands! {
+    "Target.getTargets" => get_targets,
+    "Target.getTargetInfo" => get_target_info,
+    "Target.setDiscoverTargets" => set_discover_targets,
+    "Target.setAutoAttach" => set_auto_attach,
+    "Target.attachToTarget" => attach_to_target,
+    "Target.attachToBrowserTarget" => attach_to_browser_target,
+    "Target.detachFromTarget" => detach_from_target,
+    "Target.createTarget" => create_target,
+    "Target.closeTarget" => close_target,
+    "Target.activateTarget" => async |_, params: TargetParams| find_page(&params.target_id).map(|_| Done {}),
+    "Target.createBrowserContext" => create_browser_context,
+    "Target.disposeBrowserContext" => dispose_browser_context,
+    "Target.getBrowserContexts" => get_browser_contexts,
+    "Runtime.runIfWaitingForDebugger" => run_if_waiting_for_debugger,
+}
+
+const BROWSER_TARGET: &str = "browser";
+
+/// Runs when a session ends, to undo what it changed in its page. Register it with `submit!`.
+pub struct Cleanup(pub fn(&Session));
+
+inventory::collect!(Cleanup);
+
+#[derive(Default)]
+struct State {
+    discovers: Cell<bool>,
+    auto_attaches: Cell<bool>,
+    holds_new_pages: Cell<bool>,
+    /// Of a page's session, until the client lets the page start.
+    hold: RefCell<Option<GateHold>>,
+}
+
+pub fn find_page(target_id: &str) -> Result<Rc<Page>> {
+    browser::pages().into_iter().find(|page| page.id == parse_id(target_id)).ok_or_else(|| "No target with given id found".into())
+}
+
+/// With `None`, the default context.
+pub fn find_context(id: Option<&str>) -> Result<Rc<Context>> {
+    let Some(id) = id else { return Ok(browser::default_context()) };
+    let context = browser::contexts().into_iter().find(|context| context.id == parse_id(id));
+    context.ok_or_else(|| Error::new(format!("Failed to find browser context with id {id}")))
+}
+
+fn describe(page: Option<&Rc<Page>>) -> Json {
+    let Some(page) = page else {
+        return json!({ "targetId": BROWSER_TARGET, "type": "browser", "title": "", "url": "", "attached": true, "canAccessOpener": false });
+    };
+    let document = page.main_frame.document();
+    let mut info = json!({
+        "targetId": format_id(page.id),
+        "type": "page",
+        "title": document.title(),
+        "url": document.current_url().as_str(),
+        "attached": sessions().iter().any(|session| session.shows(page)),
+        "canAccessOpener": page.knows_opener.get(),
+        "browserContextId": format_id(page.context.id),
+    });
+    if let Some(opener) = page.opener.upgrade().filter(|opener| opener.window().is_active()) {
+        info["openerId"] = format_id(opener.page().id).into();
+        info["openerFrameId"] = format_id(opener.id).into();
+    }
+    info
+}
+
+fn attach(parent: &Rc<Session>, page: Option<&Rc<Page>>, holds: bool) -> String {
+    let id = format_id(Id::next());
+    let session = add_session(Session { id: Some(id.clone()), parent: Some(parent.clone()), target: page.cloned(), ..Default::default() });
+    session.state.get::<State>().hold.replace(page.filter(|_| holds).map(|page| page.start_gate.hold()));
+    parent.emit("Target.attachedToTarget", json!({ "sessionId": id, "targetInfo": describe(page), "waitingForDebugger": holds }));
+    id
+}
+
+fn detach(session: &Rc<Session>) {
+    sessions().iter().filter(|child| child.parent.as_ref().is_some_and(|parent| Rc::ptr_eq(parent, session))).for_each(detach);
+    remove_session(session);
+    session.state.get::<State>().hold.take();
+    inventory::iter::<Cleanup>().for_each(|cleanup| (cleanup.0)(session));
+    let target_id = session.target.as_ref().map_or(BROWSER_TARGET.into(), |page| format_id(page.id));
+    if let Some(parent) = &session.parent {
+        parent.emit("Target.detachedFromTarget", json!({ "sessionId": session.id, "targetId": target_id }));
+    }
+}
+
+pub fn follow(event: BrowserEvent) {
+    let announce = |method, params: &dyn Fn() -> Json| {
+        sessions().iter().filter(|session| session.state.get::<State>().discovers.get()).for_each(|session| session.emit(method, params()));
+    };
+    match event {
+        BrowserEvent::PageOpened(page) => {
+            announce("Target.targetCreated", &|| json!({ "targetInfo": describe(Some(page)) }));
+            for session in sessions().iter().filter(|session| session.state.get::<State>().auto_attaches.get()) {
+                attach(session, Some(page), session.state.get::<State>().holds_new_pages.get());
+            }
+        }
+        BrowserEvent::PageClosed(page) => {
+            sessions().iter().filter(|session| session.shows(page)).for_each(detach);
+            announce("Target.targetDestroyed", &|| json!({ "targetId": format_id(page.id) }));
+        }
+        BrowserEvent::Reached { frame, milestone: Milestone::Committed } | BrowserEvent::UrlChanged(frame) if frame.owner().is_none() => {
+            announce("Target.targetInfoChanged", &|| json!({ "targetInfo": describe(Some(&frame.page())) }));
+        }
+        _ => {}
+    }
+}
+
+async fn get_targets(_: Rc<Session>, _: NoParams) -> Result<Json> {
+    Ok(json!({ "targetInfos": browser::pages().iter().map(Some).map(describe).collect::<Json>() }))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetParams {
+    target_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OptionalTarget {
+    target_id: Option<String>,
+}
+
+async fn get_target_info(session: Rc<Session>, params: OptionalTarget) -> Result<Json> {
+    let page = params.target_id.map(|id| find_page(&id)).transpose()?.or(session.target.clone());
+    Ok(json!({ "targetInfo": describe(page.as_ref()) }))
+}
+
+#[derive(Deserialize)]
+struct Discover {
+    discover: bool,
+}
+
+async fn set_discover_targets(session: Rc<Session>, params: Discover) -> Result<Done> {
+    if !session.state.get::<State>().discovers.replace(params.discover) && params.discover {
+        let pages = browser::pages();
+        for target in std::iter::once(None).chain(pages.iter().map(Some)) {
+            session.emit("Target.targetCreated", json!({ "targetInfo": describe(target) }));
+        }
+    }
+    Ok(Done {})
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AutoAttach {
+    auto_attach: bool,
+    wait_for_debugger_on_start: bool,
+}
+
+/// A page's frames are all in its own session, so only the browser's has anything to attach to.
+async fn set_auto_attach(session: Rc<Session>, params: AutoAttach) -> Result<Done> {
+    let state = session.state.get::<State>();
+    state.holds_new_pages.set(params.wait_for_debugger_on_start);
+    if session.target.is_none() && !state.auto_attaches.replace(params.auto_attach) && params.auto_attach {
+        browser::pages().iter().for_each(|page| drop(attach(&session, Some(page), false)));
+    }
+    Ok(Done {})
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attach {
+    target_id: String,
+    #[serde(default)]
+    flatten: bool,
+}
+
+async fn attach_to_target(session: Rc<Session>, params: Attach) -> Result<Json> {
+    if !params.flatten {
+        return Err(Error::unsupported("sessions without `flatten: true`"));
+    }
+    let page = (params.target_id != BROWSER_TARGET).then(|| find_page(&params.target_id)).transpose()?;
+    Ok(json!({ "sessionId": attach(&session, page.as_ref(), false) }))
+}
+
+async fn attach_to_browser_target(session: Rc<Session>, _: NoParams) -> Result<Json> {
+    Ok(json!({ "sessionId": attach(&session, None, false) }))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Detach {
+    session_id: String,
+}
+
+async fn detach_from_target(_: Rc<Session>, params: Detach) -> Result<Done> {
+    detach(sessions().iter().find(|session| session.id.as_ref() == Some(&params.session_id)).ok_or("No session with given id")?);
+    Ok(Done {})
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CreateTarget {
+    url: String,
+    browser_context_id: Option<String>,
+}
+
+async fn create_target(_: Rc<Session>, params: CreateTarget) -> Result<Json> {
+    let is_blank = matches!(params.url.as_str(), "" | "about:blank");
+    let url = (!is_blank).then(|| params.url.parse().map_err(Error::invalid_params)).transpose()?;
+    let page = Page::open(&find_context(params.browser_context_id.as_deref())?);
+    url.map(|url| navigation::navigate(&page.main_frame, Navigation::new(url)));
+    Ok(json!({ "targetId": format_id(page.id) }))
+}
+
+async fn close_target(_: Rc<Session>, params: TargetParams) -> Result<Json> {
+    find_page(&params.target_id)?.close();
+    Ok(json!({ "success": true }))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CreateContext {
+    proxy_server: Option<String>,
+}
+
+async fn create_browser_context(_: Rc<Session>, params: CreateContext) -> Result<Json> {
+    match params.proxy_server {
+        Some(_) => Err(Error::unsupported("proxyServer")),
+        None => Ok(json!({ "browserContextId": format_id(Context::create().id) })),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ContextParams {
+    pub browser_context_id: Option<String>,
+}
+
+async fn dispose_browser_context(_: Rc<Session>, params: ContextParams) -> Result<Done> {
+    let context = find_context(params.browser_context_id.as_deref())?;
+    if context.id == browser::default_context().id {
+        return Err("The default context cannot be disposed".into());
+    }
+    context.close();
+    Ok(Done {})
+}
+
+async fn get_browser_contexts(_: Rc<Session>, _: NoParams) -> Result<Json> {
+    let ids: Vec<String> = browser::contexts().iter().map(|context| format_id(context.id)).collect();
+    Ok(json!({ "browserContextIds": ids[1..], "defaultBrowserContextId": ids[0] }))
+}
+
+async fn run_if_waiting_for_debugger(session: Rc<Session>, _: NoParams) -> Result<Done> {
+    session.state.get::<State>().hold.take();
+    Ok(Done {})
+}
