@@ -16,7 +16,10 @@ fn names_loopback(host: &Authority) -> bool {
 /// `checks_host` is false on a Unix socket, which no page can reach and whose clients send any name.
 pub fn check(headers: &HeaderMap, checks_host: bool) -> Result<(), Reply> {
     if headers.contains_key(header::ORIGIN) {
-        return Err(Reply::text(StatusCode::FORBIDDEN, "Requests with an Origin header are refused: web pages may not connect"));
+        return Err(Reply::text(
+            StatusCode::FORBIDDEN,
+            "Requests with an Origin header are refused: web pages may not connect",
+        ));
     }
     let hosts: Vec<_> = headers.get_all(header::HOST).iter().map(|host| Authority::try_from(host.as_bytes())).collect();
     if checks_host && !matches!(&hosts[..], [Ok(host)] if names_loopback(host)) {

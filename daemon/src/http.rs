@@ -26,8 +26,13 @@ impl Reply {
 
     pub async fn send(self, stream: &mut (impl AsyncWrite + Unpin)) {
         let Reply { status, content_type, body } = self;
-        let headers = format!("Content-Type: {content_type}\r\nContent-Length: {}\r\nX-Content-Type-Options: nosniff", body.len());
-        let _ = stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\nConnection: close\r\n\r\n{body}").as_bytes()).await;
+        let headers = format!(
+            "Content-Type: {content_type}\r\nContent-Length: {}\r\nX-Content-Type-Options: nosniff",
+            body.len()
+        );
+        let _ = stream
+            .write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\nConnection: close\r\n\r\n{body}").as_bytes())
+            .await;
     }
 }
 
@@ -49,11 +54,14 @@ pub async fn read_request(stream: &mut (impl AsyncRead + Unpin)) -> Result<Reque
             match parse(&bytes) {
                 Ok(Some(request)) => return Ok(request.map(|()| bytes)),
                 Ok(None) => {}
-                Err(error) => return Err(Reply::text(StatusCode::BAD_REQUEST, format!("Malformed HTTP request: {error}"))),
+                Err(error) => {
+                    return Err(Reply::text(StatusCode::BAD_REQUEST, format!("Malformed HTTP request: {error}")));
+                }
             }
         }
         Err(Reply::text(StatusCode::BAD_REQUEST, format!("The request's head did not end within {MAX_MESSAGE} bytes")))
     };
-    let late = |_| Reply::text(StatusCode::REQUEST_TIMEOUT, format!("No request came within {} s", HEAD_TIME_LIMIT.as_secs()));
+    let late =
+        |_| Reply::text(StatusCode::REQUEST_TIMEOUT, format!("No request came within {} s", HEAD_TIME_LIMIT.as_secs()));
     tokio::time::timeout(HEAD_TIME_LIMIT, read).await.map_err(late)?
 }

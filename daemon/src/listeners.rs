@@ -49,7 +49,10 @@ pub fn bind_unix(path: &Path) -> Result<SocketFile> {
         umask(old_mask);
         let listener = listener?;
         listener.set_nonblocking(true)?;
-        anyhow::Ok(SocketFile { listener: tokio::net::UnixListener::from_std(listener)?, path: std::path::absolute(path)? })
+        anyhow::Ok(SocketFile {
+            listener: tokio::net::UnixListener::from_std(listener)?,
+            path: std::path::absolute(path)?,
+        })
     };
     bind().with_context(|| format!("cannot listen on the socket {}", path.display()))
 }

@@ -27,7 +27,10 @@ pub async fn answer(mut stream: impl AsyncRead + AsyncWrite + AsFd + Unpin, is_t
 }
 
 fn not_found(request: &Request<Vec<u8>>) -> Reply {
-    Reply::text(StatusCode::NOT_FOUND, format!("Nothing is served at {}. CDP clients connect to /", request.uri().path()))
+    Reply::text(
+        StatusCode::NOT_FOUND,
+        format!("Nothing is served at {}. CDP clients connect to /", request.uri().path()),
+    )
 }
 
 async fn hand_over(stream: &impl AsFd, request: &Request<Vec<u8>>, templates: &Templates) -> Result<(), Reply> {
@@ -36,7 +39,8 @@ async fn hand_over(stream: &impl AsFd, request: &Request<Vec<u8>>, templates: &T
     }
     let mut head = Request::new(());
     *head.headers_mut() = request.headers().clone();
-    tungstenite::handshake::server::create_response(&head).map_err(|error| Reply::text(StatusCode::BAD_REQUEST, error))?;
+    tungstenite::handshake::server::create_response(&head)
+        .map_err(|error| Reply::text(StatusCode::BAD_REQUEST, error))?;
 
     let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
     let template = match query.find(|(key, _)| key == "profile") {

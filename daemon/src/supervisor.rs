@@ -75,7 +75,8 @@ async fn stop_requested(parent: Option<i32>) -> Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let parent_exit = async {
         let Some(pid) = parent.and_then(Pid::from_raw) else { return pending().await };
-        let process = pidfd_open(pid, PidfdFlags::empty()).with_context(|| format!("cannot watch --parent-pid {}", pid.as_raw_nonzero()))?;
+        let process = pidfd_open(pid, PidfdFlags::empty())
+            .with_context(|| format!("cannot watch --parent-pid {}", pid.as_raw_nonzero()))?;
         AsyncFd::new(process)?.readable().await?.retain_ready();
         Ok(())
     };

@@ -73,7 +73,9 @@ impl Templates {
     pub fn named(&self, name: &str) -> Result<&Template> {
         let known = || self.profiles.iter().map(|(profile, _)| &*profile.name).collect::<Vec<_>>();
         let found = self.profiles.iter().find(|(profile, _)| profile.name == name);
-        found.map(|(_, template)| template).with_context(|| format!("There is no profile named {name:?}. The profiles are {:?}", known()))
+        found
+            .map(|(_, template)| template)
+            .with_context(|| format!("There is no profile named {name:?}. The profiles are {:?}", known()))
     }
 
     pub async fn all(&self) -> Result<&Template> {

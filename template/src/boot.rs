@@ -37,7 +37,9 @@ pub fn boot(profiles: &[Profile]) -> Result<()> {
     event_loop::resume();
     for Profile { name, url } in profiles {
         let page = Page::open(&if profiles.len() == 1 { browser::default_context() } else { Context::create() });
-        load(&page, url).and_then(|()| settle(&page)).with_context(|| format!("profile \"{name}\" cannot boot {url}"))?;
+        load(&page, url)
+            .and_then(|()| settle(&page))
+            .with_context(|| format!("profile \"{name}\" cannot boot {url}"))?;
     }
     Ok(())
 }
@@ -61,7 +63,8 @@ fn has_loaded(page: &Page) -> bool {
 }
 
 fn load(page: &Page, url: &str) -> Result<()> {
-    let started = navigation::navigate(&page.main_frame, Navigation::new(url.parse()?)).context("it is not the URL of a page")?;
+    let started =
+        navigation::navigate(&page.main_frame, Navigation::new(url.parse()?)).context("it is not the URL of a page")?;
     let outcome = Rc::new(RefCell::new(None));
     let report = outcome.clone();
     event_loop::spawn(async move { drop(report.replace(Some(started.committed().await))) });
@@ -74,7 +77,9 @@ fn load(page: &Page, url: &str) -> Result<()> {
 fn settle(page: &Page) -> Result<()> {
     let requests = page.state.get::<OpenRequests>();
     let has_no_timer_soon = || event_loop::next_timer_in().is_none_or(|delay| delay > QUIET_PERIOD);
-    run_until(SETTLE_LIMIT, || has_loaded(page) && requests.all.is_open() && event_loop::is_idle() && has_no_timer_soon());
+    run_until(SETTLE_LIMIT, || {
+        has_loaded(page) && requests.all.is_open() && event_loop::is_idle() && has_no_timer_soon()
+    });
     // Each fork would have to send a write again, or lose its answer.
     let is_safe = run_until(BOOT_LIMIT, || has_loaded(page) && requests.writes.is_open());
     ensure!(is_safe, "a navigation or a request other than GET was still open after {} s", BOOT_LIMIT.as_secs());
@@ -95,7 +100,11 @@ pub fn freeze() -> Result<Vec<PageInfo>> {
     let describe = |page: &Rc<Page>| {
         let document = page.main_frame.document();
         let clip = |text: &str| text.chars().take(2000).collect();
-        PageInfo { id: tine_cdp::format_id(page.id), title: clip(&document.title()), url: clip(document.current_url().as_str()) }
+        PageInfo {
+            id: tine_cdp::format_id(page.id),
+            title: clip(&document.title()),
+            url: clip(document.current_url().as_str()),
+        }
     };
     Ok(browser::pages().iter().map(describe).collect())
 }

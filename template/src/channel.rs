@@ -18,7 +18,13 @@ impl Channel {
     pub fn send(&self, message: &[u8], fds: &[BorrowedFd]) -> io::Result<()> {
         let fds: Vec<RawFd> = fds.iter().map(AsRawFd::as_raw_fd).collect();
         let flags = MsgFlags::MSG_DONTWAIT | MsgFlags::MSG_NOSIGNAL;
-        socket::sendmsg::<()>(self.as_raw_fd(), &[IoSlice::new(message)], &[ControlMessage::ScmRights(&fds)], flags, None)?;
+        socket::sendmsg::<()>(
+            self.as_raw_fd(),
+            &[IoSlice::new(message)],
+            &[ControlMessage::ScmRights(&fds)],
+            flags,
+            None,
+        )?;
         Ok(())
     }
 
@@ -26,7 +32,8 @@ impl Channel {
     pub fn receive(&self) -> io::Result<Option<(Vec<u8>, Vec<OwnedFd>)>> {
         let (mut message, mut space) = (vec![0; MAX_MESSAGE], nix::cmsg_space!([RawFd; 2]));
         let mut buffers = [IoSliceMut::new(&mut message)];
-        let received = socket::recvmsg::<()>(self.as_raw_fd(), &mut buffers, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC)?;
+        let received =
+            socket::recvmsg::<()>(self.as_raw_fd(), &mut buffers, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC)?;
         let mut fds = Vec::new();
         for control in received.cmsgs()? {
             if let ControlMessageOwned::ScmRights(raw) = control {

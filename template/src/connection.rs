@@ -86,11 +86,14 @@ impl Client {
     /// Sends what is queued, and returns what to wait for on the socket.
     fn send(&self) -> PollFlags {
         let mut socket = self.socket.borrow_mut();
-        let results: Vec<_> = tine_cdp::take_outgoing().into_iter().map(|text| socket.write(Message::text(text))).collect();
+        let results: Vec<_> =
+            tine_cdp::take_outgoing().into_iter().map(|text| socket.write(Message::text(text))).collect();
         let flushed = socket.flush();
         drop(socket);
         let is_drained = flushed.is_ok();
-        if let Some(error) = results.into_iter().chain([flushed]).filter_map(Result::err).find(|error| !would_block(error)) {
+        if let Some(error) =
+            results.into_iter().chain([flushed]).filter_map(Result::err).find(|error| !would_block(error))
+        {
             self.end(Some(error));
         }
         if is_drained { PollFlags::POLLIN } else { PollFlags::POLLIN | PollFlags::POLLOUT }

@@ -30,8 +30,14 @@ pub fn rehearse_hand_over() -> Result<()> {
 
     let target = call("Target.getTargets", json!({}), &Json::Null)["targetInfos"][0]["targetId"].take();
     if target.is_string() {
-        let session = call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }), &Json::Null)["sessionId"].take();
-        call("Runtime.evaluate", json!({ "expression": "[0].length", "returnByValue": true, "awaitPromise": true }), &session);
+        let session =
+            call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }), &Json::Null)["sessionId"]
+                .take();
+        call(
+            "Runtime.evaluate",
+            json!({ "expression": "[0].length", "returnByValue": true, "awaitPromise": true }),
+            &session,
+        );
         call("Target.detachFromTarget", json!({ "sessionId": session }), &Json::Null);
     }
     Ok(())

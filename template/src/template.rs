@@ -99,7 +99,9 @@ impl Template {
 
     fn reap(&mut self) -> Result<()> {
         while self.exits.read_signal()?.is_some() {}
-        while let Some((status, child)) = waitpid(None, Some(WaitPidFlag::WNOHANG)).ok().and_then(|status| Some((status, status.pid()?))) {
+        while let Some((status, child)) =
+            waitpid(None, Some(WaitPidFlag::WNOHANG)).ok().and_then(|status| Some((status, status.pid()?)))
+        {
             if let WaitStatus::Signaled(_, signal, _) = status {
                 tracing::warn!("process {child} was ended by {signal}");
             }
@@ -131,7 +133,8 @@ impl Template {
     }
 
     fn derive(self, request: Derive, fds: Vec<OwnedFd>) -> Result<Template> {
-        let [control, clients] = <[OwnedFd; 2]>::try_from(fds).ok().context("a template needs two sockets")?.map(Channel::from);
+        let [control, clients] =
+            <[OwnedFd; 2]>::try_from(fds).ok().context("a template needs two sockets")?.map(Channel::from);
         if process::fork()?.is_none() {
             drop(self);
             become_template(Sockets { control, clients }, request.spares, || {

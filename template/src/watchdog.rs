@@ -47,7 +47,8 @@ fn has_hung_up(socket: &OwnedFd) -> bool {
 
 /// A client that closes politely keeps the socket open until it is answered.
 fn has_unread_close(socket: &OwnedFd) -> bool {
-    let peek = |buffer: &mut [u8]| recv(socket.as_raw_fd(), buffer, MsgFlags::MSG_PEEK | MsgFlags::MSG_DONTWAIT).unwrap_or(0);
+    let peek =
+        |buffer: &mut [u8]| recv(socket.as_raw_fd(), buffer, MsgFlags::MSG_PEEK | MsgFlags::MSG_DONTWAIT).unwrap_or(0);
     if peek(&mut [0]) == 0 {
         return false;
     }

@@ -56,22 +56,22 @@ pub fn is_trustworthy(url: &Url) -> bool {
 }
 
 fn describe(cookie: &cookie_store::Cookie) -> Cookie {
-        Cookie {
-            name: cookie.name().into(),
-            value: cookie.value().into(),
-            domain: match &cookie.domain {
-                CookieDomain::Suffix(suffix) => format!(".{suffix}"),
-                other => other.into(),
-            },
-            path: (*cookie.path).into(),
-            expires: match cookie.expires {
-                CookieExpiration::AtUtc(time) => Some(time.unix_timestamp() as f64),
-                CookieExpiration::SessionEnd => None,
-            },
-            http_only: cookie.http_only() == Some(true),
-            secure: cookie.secure() == Some(true),
-            same_site: cookie.same_site(),
-        }
+    Cookie {
+        name: cookie.name().into(),
+        value: cookie.value().into(),
+        domain: match &cookie.domain {
+            CookieDomain::Suffix(suffix) => format!(".{suffix}"),
+            other => other.into(),
+        },
+        path: (*cookie.path).into(),
+        expires: match cookie.expires {
+            CookieExpiration::AtUtc(time) => Some(time.unix_timestamp() as f64),
+            CookieExpiration::SessionEnd => None,
+        },
+        http_only: cookie.http_only() == Some(true),
+        secure: cookie.secure() == Some(true),
+        same_site: cookie.same_site(),
+    }
 }
 
 impl CookieAccess {
@@ -92,14 +92,19 @@ impl CookieJar {
 
     /// In the order in which they are sent.
     pub fn matching(&self, url: &Url, access: CookieAccess) -> Vec<Cookie> {
-        let mut cookies: Vec<_> = self.store().matches(url).into_iter().filter(|cookie| access.allows(cookie)).map(describe).collect();
+        let mut cookies: Vec<_> =
+            self.store().matches(url).into_iter().filter(|cookie| access.allows(cookie)).map(describe).collect();
         cookies.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
         cookies
     }
 
     /// The value of a `Cookie` header or of `document.cookie`.
     pub fn header_for(&self, url: &Url, access: CookieAccess) -> String {
-        self.matching(url, access).iter().map(|cookie| format!("{}={}", cookie.name, cookie.value)).collect::<Vec<_>>().join("; ")
+        self.matching(url, access)
+            .iter()
+            .map(|cookie| format!("{}={}", cookie.name, cookie.value))
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     /// Stores what a `Set-Cookie` header or a script sets, unless the standard says to ignore it.

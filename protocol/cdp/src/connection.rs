@@ -52,7 +52,8 @@ pub fn invoke<P: DeserializeOwned + 'static, R: Serialize>(
 ) -> Reply {
     let params = serde_json::from_str(params).map_err(Error::invalid_params);
     Box::pin(async move {
-        serde_json::value::to_raw_value(&handler(session, params?).await?).map_err(|error| Error::new(error.to_string()))
+        serde_json::value::to_raw_value(&handler(session, params?).await?)
+            .map_err(|error| Error::new(error.to_string()))
     })
 }
 
@@ -128,10 +129,14 @@ fn find_handler(request: &Request) -> Result<(&'static Command, Rc<Session>)> {
     static COMMANDS: LazyLock<FxHashMap<&str, &Command>> =
         LazyLock::new(|| inventory::iter::<Command>().map(|command| (command.name, command)).collect());
     let method = request.method.as_deref();
-    let method = method.ok_or_else(|| Error::with_code(Error::INVALID_REQUEST, "Message must have string 'method' property"))?;
+    let method =
+        method.ok_or_else(|| Error::with_code(Error::INVALID_REQUEST, "Message must have string 'method' property"))?;
     let session = CONNECTION.get().sessions.borrow().iter().find(|session| session.id == request.session_id).cloned();
-    let session = session.ok_or_else(|| Error::with_code(Error::UNKNOWN_SESSION, "Session with given id not found."))?;
-    let command = COMMANDS.get(method).ok_or_else(|| Error::with_code(Error::UNKNOWN_METHOD, format!("'{method}' wasn't found")))?;
+    let session =
+        session.ok_or_else(|| Error::with_code(Error::UNKNOWN_SESSION, "Session with given id not found."))?;
+    let command = COMMANDS
+        .get(method)
+        .ok_or_else(|| Error::with_code(Error::UNKNOWN_METHOD, format!("'{method}' wasn't found")))?;
     Ok((command, session))
 }
 
@@ -155,10 +160,13 @@ pub fn receive(text: &str) {
         Ok(found) => found,
         Err(error) => return reply(id, session_id.as_deref(), Err(error)),
     };
-    let must_wait = Vm::current().is_running_script() && !may_interrupt(command.name) && session.target.as_ref().is_some_and(|page| page.dialog().is_some());
+    let must_wait = Vm::current().is_running_script()
+        && !may_interrupt(command.name)
+        && session.target.as_ref().is_some_and(|page| page.dialog().is_some());
     let running = AssertUnwindSafe((command.run)(session, request.params.map_or("{}", RawValue::get))).catch_unwind();
     let work = event_loop::spawn(async move {
-        let internal_error = || Error::with_code(Error::INTERNAL, format!("Internal error in Tine during {}", command.name));
+        let internal_error =
+            || Error::with_code(Error::INTERNAL, format!("Internal error in Tine during {}", command.name));
         reply(id, session_id.as_deref(), running.await.unwrap_or_else(|_| Err(internal_error())));
     });
     if !must_wait {

@@ -108,7 +108,9 @@ impl BrowserEvent<'_> {
             NavigationRequested { frame, .. } | NavigationStarted { frame, .. } | NavigationDropped(frame) => {
                 Some(frame.page())
             }
-            DocumentReady(frame) | Reached { frame, .. } | UrlChanged(frame) | RealmCreated { frame, .. } => Some(frame.page()),
+            DocumentReady(frame) | Reached { frame, .. } | UrlChanged(frame) | RealmCreated { frame, .. } => {
+                Some(frame.page())
+            }
             Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
             RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
                 Some(exchange.page.clone())

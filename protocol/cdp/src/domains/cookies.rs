@@ -68,11 +68,14 @@ impl CookieParam {
     fn into_cookie(self) -> Result<Cookie> {
         let url = self.url.map(|url| Url::parse(&url)).transpose().map_err(Error::invalid_params)?;
         let domain = self.domain.or_else(|| Some(url.as_ref()?.host_str()?.into()));
-        let same_site = [SameSite::Strict, SameSite::Lax, SameSite::None].into_iter().find(|kind| Some(kind.to_string()) == self.same_site);
+        let same_site = [SameSite::Strict, SameSite::Lax, SameSite::None]
+            .into_iter()
+            .find(|kind| Some(kind.to_string()) == self.same_site);
         Ok(Cookie {
             name: self.name,
             value: self.value,
-            domain: domain.ok_or_else(|| Error::invalid_params("At least one of the url and domain needs to be specified"))?,
+            domain: domain
+                .ok_or_else(|| Error::invalid_params("At least one of the url and domain needs to be specified"))?,
             path: self.path.unwrap_or_else(|| "/".into()),
             expires: self.expires.filter(|&seconds| seconds >= 0.0),
             http_only: self.http_only,
@@ -82,7 +85,11 @@ impl CookieParam {
     }
 
     fn store(self, context: &Context) -> Result<()> {
-        context.cookies.insert(self.into_cookie()?).then_some(()).ok_or_else(|| Error::invalid_params("Invalid cookie fields"))
+        context
+            .cookies
+            .insert(self.into_cookie()?)
+            .then_some(())
+            .ok_or_else(|| Error::invalid_params("Invalid cookie fields"))
     }
 }
 
@@ -117,7 +124,9 @@ async fn set_cookie(session: Rc<Session>, cookie: CookieParam) -> Result<Json> {
 async fn delete_cookies(session: Rc<Session>, params: CookieParam) -> Result<Done> {
     let (jar, any_path) = (&session.page()?.context.cookies, params.path.is_none());
     let wanted = params.into_cookie()?;
-    let is_wanted = |cookie: &&Cookie| cookie.name == wanted.name && cookie.domain == wanted.domain && (any_path || cookie.path == wanted.path);
+    let is_wanted = |cookie: &&Cookie| {
+        cookie.name == wanted.name && cookie.domain == wanted.domain && (any_path || cookie.path == wanted.path)
+    };
     jar.all().iter().filter(is_wanted).for_each(|cookie| jar.remove(cookie));
     Ok(Done {})
 }

@@ -29,7 +29,8 @@ pub fn backend_id(node: NodeId) -> u64 {
 impl NodeParams {
     pub fn find(&self) -> Result<Gc<Node>> {
         match (&self.object_id, self.backend_node_id) {
-            (Some(id), _) => Gc::from_value(runtime::find_object(id)?.value.get()).ok_or_else(|| "Object id doesn't reference a Node".into()),
+            (Some(id), _) => Gc::from_value(runtime::find_object(id)?.value.get())
+                .ok_or_else(|| "Object id doesn't reference a Node".into()),
             (_, Some(id)) => {
                 let id = NodeId::from_bits(id).filter(|&id| dom().get(id).is_some());
                 id.map(node).ok_or_else(|| "No node with given id found".into())
@@ -50,7 +51,7 @@ async fn describe_node(_: Rc<Session>, params: NodeParams) -> Result<Json> {
         "nodeId": 0,
         "backendNodeId": backend_id(node.id),
         "nodeType": node.node_type(),
-        "nodeName": node.name(),
+        "nodeName": node.node_name().as_string(),
         "localName": element.map_or("", |element| &element.name.local),
         "nodeValue": dom[node.id].character_data().unwrap_or_default(),
         "childNodeCount": dom[node.id].child_count,

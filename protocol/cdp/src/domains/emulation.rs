@@ -47,7 +47,9 @@ struct DeviceMetrics {
 
 async fn set_device_metrics(session: Rc<Session>, metrics: DeviceMetrics) -> Result<Done> {
     if metrics.width.max(metrics.height) > MAX_DIMENSION || metrics.device_scale_factor < 0.0 {
-        return Err(Error::invalid_params(format!("width and height must be at most {MAX_DIMENSION}, and the scale not negative")));
+        return Err(Error::invalid_params(format!(
+            "width and height must be at most {MAX_DIMENSION}, and the scale not negative"
+        )));
     }
     change(&session, |emulation| {
         let default = Viewport::default();
@@ -77,10 +79,13 @@ struct EmulatedMedia {
 
 async fn set_emulated_media(session: Rc<Session>, params: EmulatedMedia) -> Result<Done> {
     const KNOWN: [&str; 4] = ["prefers-color-scheme", "prefers-reduced-motion", "prefers-contrast", "forced-colors"];
-    if let Some(unknown) = params.features.iter().find(|feature| !KNOWN.contains(&&*feature.name) && !feature.value.is_empty()) {
+    if let Some(unknown) =
+        params.features.iter().find(|feature| !KNOWN.contains(&&*feature.name) && !feature.value.is_empty())
+    {
         return Err(Error::unsupported(&format!("emulating the media feature {}", unknown.name)));
     }
-    let is = |name: &str, value: &str| params.features.iter().any(|feature| feature.name == name && feature.value == value);
+    let is =
+        |name: &str, value: &str| params.features.iter().any(|feature| feature.name == name && feature.value == value);
     change(&session, |emulation| {
         emulation.is_print = params.media == "print";
         emulation.prefers_dark = is("prefers-color-scheme", "dark");

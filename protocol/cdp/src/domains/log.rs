@@ -27,7 +27,9 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
         BrowserEvent::ResponseReceived { exchange, head } if head.status.as_u16() >= 400 => {
             (exchange, format!("the server responded with a status of {} ({})", head.status.as_u16(), head.status_text))
         }
-        BrowserEvent::RequestFailed { exchange, error } if *error != NetError::ABORTED && exchange.request.destination != Destination::Document => {
+        BrowserEvent::RequestFailed { exchange, error }
+            if *error != NetError::ABORTED && exchange.request.destination != Destination::Document =>
+        {
             (exchange, error.to_string())
         }
         _ => return,

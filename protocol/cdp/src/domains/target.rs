@@ -41,7 +41,10 @@ struct State {
 }
 
 pub fn find_page(target_id: &str) -> Result<Rc<Page>> {
-    browser::pages().into_iter().find(|page| page.id == parse_id(target_id)).ok_or_else(|| "No target with given id found".into())
+    browser::pages()
+        .into_iter()
+        .find(|page| page.id == parse_id(target_id))
+        .ok_or_else(|| "No target with given id found".into())
 }
 
 /// With `None`, the default context.
@@ -74,14 +77,25 @@ fn describe(page: Option<&Rc<Page>>) -> Json {
 
 fn attach(parent: &Rc<Session>, page: Option<&Rc<Page>>, holds: bool) -> String {
     let id = format_id(Id::next());
-    let session = add_session(Session { id: Some(id.clone()), parent: Some(parent.clone()), target: page.cloned(), ..Default::default() });
+    let session = add_session(Session {
+        id: Some(id.clone()),
+        parent: Some(parent.clone()),
+        target: page.cloned(),
+        ..Default::default()
+    });
     session.state.get::<State>().hold.replace(page.filter(|_| holds).map(|page| page.start_gate.hold()));
-    parent.emit("Target.attachedToTarget", json!({ "sessionId": id, "targetInfo": describe(page), "waitingForDebugger": holds }));
+    parent.emit(
+        "Target.attachedToTarget",
+        json!({ "sessionId": id, "targetInfo": describe(page), "waitingForDebugger": holds }),
+    );
     id
 }
 
 fn detach(session: &Rc<Session>) {
-    sessions().iter().filter(|child| child.parent.as_ref().is_some_and(|parent| Rc::ptr_eq(parent, session))).for_each(detach);
+    sessions()
+        .iter()
+        .filter(|child| child.parent.as_ref().is_some_and(|parent| Rc::ptr_eq(parent, session)))
+        .for_each(detach);
     remove_session(session);
     session.state.get::<State>().hold.take();
     inventory::iter::<Cleanup>().for_each(|cleanup| (cleanup.0)(session));
@@ -93,7 +107,10 @@ fn detach(session: &Rc<Session>) {
 
 pub fn follow(event: BrowserEvent) {
     let announce = |method, params: &dyn Fn() -> Json| {
-        sessions().iter().filter(|session| session.state.get::<State>().discovers.get()).for_each(|session| session.emit(method, params()));
+        sessions()
+            .iter()
+            .filter(|session| session.state.get::<State>().discovers.get())
+            .for_each(|session| session.emit(method, params()));
     };
     match event {
         BrowserEvent::PageOpened(page) => {
@@ -106,7 +123,9 @@ pub fn follow(event: BrowserEvent) {
             sessions().iter().filter(|session| session.shows(page)).for_each(detach);
             announce("Target.targetDestroyed", &|| json!({ "targetId": format_id(page.id) }));
         }
-        BrowserEvent::Reached { frame, milestone: Milestone::Committed } | BrowserEvent::UrlChanged(frame) if frame.owner().is_none() => {
+        BrowserEvent::Reached { frame, milestone: Milestone::Committed } | BrowserEvent::UrlChanged(frame)
+            if frame.owner().is_none() =>
+        {
             announce("Target.targetInfoChanged", &|| json!({ "targetInfo": describe(Some(&frame.page())) }));
         }
         _ => {}
@@ -193,7 +212,12 @@ struct Detach {
 }
 
 async fn detach_from_target(_: Rc<Session>, params: Detach) -> Result<Done> {
-    detach(sessions().iter().find(|session| session.id.as_ref() == Some(&params.session_id)).ok_or("No session with given id")?);
+    detach(
+        sessions()
+            .iter()
+            .find(|session| session.id.as_ref() == Some(&params.session_id))
+            .ok_or("No session with given id")?,
+    );
     Ok(Done {})
 }
 

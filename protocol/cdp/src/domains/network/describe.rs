@@ -10,7 +10,14 @@ use crate::prelude::*;
 
 /// A header that occurs twice has its values on two lines.
 pub fn headers(headers: &HeaderMap) -> Json {
-    let joined = |name| headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes())).collect::<Vec<_>>().join("\n");
+    let joined = |name| {
+        headers
+            .get_all(name)
+            .iter()
+            .map(|value| String::from_utf8_lossy(value.as_bytes()))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     headers.keys().map(|name| (name.as_str(), joined(name))).collect()
 }
 
@@ -72,7 +79,8 @@ pub fn response(head: &ResponseHead) -> Json {
         "securityState": if head.url.scheme() == "https" { "secure" } else { "insecure" },
     });
     if let Some(remote) = head.remote {
-        description["remoteIPAddress"] = if remote.is_ipv6() { format!("[{}]", remote.ip()) } else { remote.ip().to_string() }.into();
+        description["remoteIPAddress"] =
+            if remote.is_ipv6() { format!("[{}]", remote.ip()) } else { remote.ip().to_string() }.into();
         description["remotePort"] = remote.port().into();
     }
     description
@@ -80,6 +88,7 @@ pub fn response(head: &ResponseHead) -> Json {
 
 /// The length of the status line and headers as HTTP/1.1 writes them.
 pub fn head_size(head: &ResponseHead) -> usize {
-    let lines: usize = head.headers.iter().map(|(name, value)| name.as_str().len() + ": \r\n".len() + value.len()).sum();
+    let lines: usize =
+        head.headers.iter().map(|(name, value)| name.as_str().len() + ": \r\n".len() + value.len()).sum();
     "HTTP/1.1 200 \r\n\r\n".len() + head.status_text.len() + lines
 }

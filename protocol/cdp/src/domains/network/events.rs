@@ -72,7 +72,8 @@ fn emit(session: &Session, method: &str, exchange: &Exchange, mut params: Json) 
 /// Adds what names the request's place in the page.
 fn placed(exchange: &Exchange, mut params: Json) -> Json {
     let is_navigation = exchange.request.destination == Destination::Document;
-    params["loaderId"] = format_id(if is_navigation { exchange.id } else { exchange.frame.loading.loader.get() }).into();
+    params["loaderId"] =
+        format_id(if is_navigation { exchange.id } else { exchange.frame.loading.loader.get() }).into();
     params["frameId"] = format_id(exchange.frame.id).into();
     params["type"] = describe::resource_type(exchange).into();
     params
@@ -95,7 +96,10 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
     match event {
         _ if !state.is_enabled.get() => {}
         BrowserEvent::RequestSent { exchange, redirect } => {
-            state.records.borrow_mut().insert(exchange.id, Record { sent: exchange.request.body.clone(), ..Default::default() });
+            state
+                .records
+                .borrow_mut()
+                .insert(exchange.id, Record { sent: exchange.request.body.clone(), ..Default::default() });
             let mut params = json!({
                 "documentURL": exchange.frame.document().current_url().as_str(),
                 "request": describe::request(exchange),
@@ -121,7 +125,8 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
         }
         BrowserEvent::RequestFailed { exchange, error } => {
             let kind = describe::resource_type(exchange);
-            let params = json!({ "type": kind, "errorText": error.to_string(), "canceled": *error == NetError::ABORTED });
+            let params =
+                json!({ "type": kind, "errorText": error.to_string(), "canceled": *error == NetError::ABORTED });
             emit(session, "Network.loadingFailed", exchange, params);
         }
         _ => {}
@@ -148,6 +153,12 @@ async fn get_response_body(session: Rc<Session>, params: RequestParams) -> Resul
 }
 
 async fn get_request_post_data(session: Rc<Session>, params: RequestParams) -> Result<Json> {
-    let sent = session.state.get::<State>().records.borrow().get(&parse_id(&params.request_id)).and_then(|record| record.sent.clone());
+    let sent = session
+        .state
+        .get::<State>()
+        .records
+        .borrow()
+        .get(&parse_id(&params.request_id))
+        .and_then(|record| record.sent.clone());
     Ok(json!({ "postData": String::from_utf8_lossy(&sent.ok_or("No post data available for the request")?) }))
 }

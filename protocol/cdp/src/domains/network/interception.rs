@@ -45,7 +45,10 @@ struct Pattern {
 impl Pattern {
     fn matches(&self, exchange: &Exchange) -> bool {
         self.resource_type.as_ref().is_none_or(|kind| kind == describe::resource_type(exchange))
-            && self.url_pattern.as_ref().is_none_or(|pattern| wildmatch::WildMatch::new(pattern).matches(exchange.request.url.as_str()))
+            && self
+                .url_pattern
+                .as_ref()
+                .is_none_or(|pattern| wildmatch::WildMatch::new(pattern).matches(exchange.request.url.as_str()))
     }
 }
 

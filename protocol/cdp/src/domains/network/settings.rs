@@ -42,6 +42,7 @@ async fn emulate_conditions(session: Rc<Session>, params: Conditions) -> Result<
     change(&session, |emulation| {
         emulation.is_offline = params.offline;
         emulation.latency_ms = params.latency;
-        (emulation.download_rate, emulation.upload_rate) = (limit(params.download_throughput), limit(params.upload_throughput));
+        (emulation.download_rate, emulation.upload_rate) =
+            (limit(params.download_throughput), limit(params.upload_throughput));
     })
 }

@@ -67,13 +67,20 @@ fn describe(frame: &Frame) -> Json {
         ("urlFragment", url.fragment().map(|fragment| format!("#{fragment}"))),
         ("unreachableUrl", frame.loading.unreachable.borrow().as_ref().map(Url::to_string)),
     ];
-    optional.into_iter().filter_map(|(key, value)| Some((key, value?))).for_each(|(key, value)| description[key] = value.into());
+    optional
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?)))
+        .for_each(|(key, value)| description[key] = value.into());
     description
 }
 
 fn frame_tree(frame: &Frame) -> Json {
     let children: Vec<Json> = frame.children().iter().map(|child| frame_tree(child)).collect();
-    if children.is_empty() { json!({ "frame": describe(frame) }) } else { json!({ "frame": describe(frame), "childFrames": children }) }
+    if children.is_empty() {
+        json!({ "frame": describe(frame) })
+    } else {
+        json!({ "frame": describe(frame), "childFrames": children })
+    }
 }
 
 fn timestamp() -> f64 {
@@ -88,7 +95,10 @@ fn report_lifecycle(session: &Session, frame: &Frame, milestone: Milestone) {
         Milestone::Load => "load",
     };
     let (frame_id, loader_id) = (format_id(frame.id), format_id(frame.loading.loader.get()));
-    session.emit("Page.lifecycleEvent", json!({ "frameId": frame_id, "loaderId": loader_id, "name": name, "timestamp": timestamp() }));
+    session.emit(
+        "Page.lifecycleEvent",
+        json!({ "frameId": frame_id, "loaderId": loader_id, "name": name, "timestamp": timestamp() }),
+    );
 }
 
 fn report_dialog(session: &Session, dialog: &Dialog) {
@@ -111,7 +121,11 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
     match event {
         _ if !session.state.get::<State>().is_enabled.get() => {}
         BrowserEvent::FrameAttached(frame) => {
-            emit_for(frame, "Page.frameAttached", json!({ "parentFrameId": frame.parent().map(|parent| format_id(parent.id)) }));
+            emit_for(
+                frame,
+                "Page.frameAttached",
+                json!({ "parentFrameId": frame.parent().map(|parent| format_id(parent.id)) }),
+            );
         }
         BrowserEvent::FrameDetached(frame) => emit_for(frame, "Page.frameDetached", json!({ "reason": "remove" })),
         BrowserEvent::NavigationRequested { frame, url } => {
@@ -119,7 +133,8 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
             emit_for(frame, "Page.frameRequestedNavigation", params);
         }
         BrowserEvent::NavigationStarted { frame, url, loader } => {
-            let params = json!({ "url": url.as_str(), "loaderId": format_id(loader), "navigationType": "differentDocument" });
+            let params =
+                json!({ "url": url.as_str(), "loaderId": format_id(loader), "navigationType": "differentDocument" });
             emit_for(frame, "Page.frameStartedNavigating", params);
             emit_for(frame, "Page.frameStartedLoading", json!({}));
         }
@@ -131,8 +146,12 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
         BrowserEvent::Reached { frame, milestone } => {
             report_lifecycle(session, frame, milestone);
             match (milestone, frame.owner().is_none()) {
-                (Milestone::Committed, _) => session.emit("Page.frameNavigated", json!({ "frame": describe(frame), "type": "Navigation" })),
-                (Milestone::DomContentLoaded, true) => session.emit("Page.domContentEventFired", json!({ "timestamp": timestamp() })),
+                (Milestone::Committed, _) => {
+                    session.emit("Page.frameNavigated", json!({ "frame": describe(frame), "type": "Navigation" }))
+                }
+                (Milestone::DomContentLoaded, true) => {
+                    session.emit("Page.domContentEventFired", json!({ "timestamp": timestamp() }))
+                }
                 (Milestone::Load, true) => session.emit("Page.loadEventFired", json!({ "timestamp": timestamp() })),
                 _ => {}
             }
@@ -145,11 +164,17 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
             emit_for(frame, "Page.navigatedWithinDocument", params);
         }
         BrowserEvent::WindowOpenRequested { url, name, .. } => {
-            session.emit("Page.windowOpen", json!({ "url": url.as_str(), "windowName": name, "windowFeatures": [], "userGesture": true }));
+            session.emit(
+                "Page.windowOpen",
+                json!({ "url": url.as_str(), "windowName": name, "windowFeatures": [], "userGesture": true }),
+            );
         }
         BrowserEvent::DialogOpened { dialog, .. } => report_dialog(session, dialog),
         BrowserEvent::DialogClosed { answer, .. } => {
-            session.emit("Page.javascriptDialogClosed", json!({ "result": answer.is_some(), "userInput": answer.unwrap_or_default() }));
+            session.emit(
+                "Page.javascriptDialogClosed",
+                json!({ "result": answer.is_some(), "userInput": answer.unwrap_or_default() }),
+            );
         }
         _ => {}
     }

@@ -54,7 +54,9 @@ async fn stop_loading(session: Rc<Session>, _: NoParams) -> Result<Done> {
 async fn get_navigation_history(session: Rc<Session>, _: NoParams) -> Result<Json> {
     let history = &session.page()?.history;
     let describe = |(id, url): (u64, Url)| json!({ "id": id, "url": url.as_str(), "userTypedURL": url.as_str(), "title": "", "transitionType": "link" });
-    Ok(json!({ "currentIndex": history.index(), "entries": history.steps().into_iter().map(describe).collect::<Json>() }))
+    Ok(
+        json!({ "currentIndex": history.index(), "entries": history.steps().into_iter().map(describe).collect::<Json>() }),
+    )
 }
 
 #[derive(Deserialize)]
@@ -65,7 +67,8 @@ struct HistoryEntry {
 
 async fn navigate_to_history_entry(session: Rc<Session>, params: HistoryEntry) -> Result<Done> {
     let page = session.page()?;
-    let index = page.history.steps().iter().position(|(id, _)| *id == params.entry_id).ok_or("No entry with passed id")?;
+    let index =
+        page.history.steps().iter().position(|(id, _)| *id == params.entry_id).ok_or("No entry with passed id")?;
     event_loop::queue_task(move || navigation::traverse_to(&page, index));
     Ok(Done {})
 }
@@ -79,7 +82,10 @@ struct Content {
 
 async fn set_document_content(session: Rc<Session>, params: Content) -> Result<Done> {
     let window = session.frame(Some(&params.frame_id))?.window();
-    window.document().rewrite(window.main_realm(), &params.html).map_err(|_| "Only an HTML document's content can be set")?;
+    window
+        .document()
+        .rewrite(window.main_realm(), &params.html)
+        .map_err(|_| "Only an HTML document's content can be set")?;
     Ok(Done {})
 }
 

@@ -49,7 +49,8 @@ struct RemoveScript {
 async fn remove_script(session: Rc<Session>, params: RemoveScript) -> Result<Done> {
     let page = session.page()?;
     let mut scripts = page.init_scripts.borrow_mut();
-    let index = scripts.iter().position(|script| script.id == parse_id(&params.identifier)).ok_or("Script not found")?;
+    let index =
+        scripts.iter().position(|script| script.id == parse_id(&params.identifier)).ok_or("Script not found")?;
     scripts.remove(index);
     Ok(Done {})
 }

@@ -41,7 +41,11 @@ pub fn world_named(name: Option<&str>) -> World {
 }
 
 pub(super) fn world_name(world: World) -> String {
-    world.0.checked_sub(1).and_then(|index| REGISTRY.get().world_names.borrow().get(index as usize).cloned()).unwrap_or_default()
+    world
+        .0
+        .checked_sub(1)
+        .and_then(|index| REGISTRY.get().world_names.borrow().get(index as usize).cloned())
+        .unwrap_or_default()
 }
 
 pub(super) fn all() -> Vec<Rc<ExecutionContext>> {
@@ -66,7 +70,9 @@ pub fn find_context(id: u64) -> Result<Rc<ExecutionContext>> {
 /// Drops the contexts and handles of a document that has ended, after the sessions have heard of it.
 pub fn forget_unloaded(event: BrowserEvent) {
     if let BrowserEvent::DocumentUnloaded(frame) = event {
-        for (_, context) in REGISTRY.get().contexts.borrow_mut().extract_if(.., |_, context| context.frame == Some(frame.id)) {
+        for (_, context) in
+            REGISTRY.get().contexts.borrow_mut().extract_if(.., |_, context| context.frame == Some(frame.id))
+        {
             context.alive.take();
             context.handles.take();
         }

@@ -62,7 +62,9 @@ struct Argument {
     object_id: Option<String>,
 }
 
-fn keep_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Box<RawValue>>, D::Error> {
+fn keep_null<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<Box<RawValue>>, D::Error> {
     Box::deserialize(deserializer).map(Some)
 }
 
@@ -88,11 +90,18 @@ struct Params {
 impl Params {
     fn context(&self, session: &Session) -> Result<Rc<ExecutionContext>> {
         let of_object = self.object_id.as_deref().map(find_object).transpose()?.map(|handle| handle.context);
-        let context = match of_object.or(self.context_id).or(self.unique_context_id.as_ref().map(|id| id.parse().unwrap_or(0))) {
-            Some(id) => find_context(id)?,
-            None => context_of(session.frame(None)?.window().main_realm()),
-        };
-        context.realm.get().global_native::<Window>().filter(|_| self.user_gesture).into_iter().for_each(|window| window.activate());
+        let context =
+            match of_object.or(self.context_id).or(self.unique_context_id.as_ref().map(|id| id.parse().unwrap_or(0))) {
+                Some(id) => find_context(id)?,
+                None => context_of(session.frame(None)?.window().main_realm()),
+            };
+        context
+            .realm
+            .get()
+            .global_native::<Window>()
+            .filter(|_| self.user_gesture)
+            .into_iter()
+            .for_each(|window| window.activate());
         Ok(context)
     }
 
@@ -111,10 +120,15 @@ impl Argument {
         let realm = context.realm.get();
         if let Some(id) = &self.object_id {
             let handle = Some(find_object(id)?).filter(|handle| handle.context == context.id);
-            return Ok(handle.ok_or("Argument should belong to the same JavaScript world as target object")?.value.get());
+            return Ok(handle
+                .ok_or("Argument should belong to the same JavaScript world as target object")?
+                .value
+                .get());
         }
         match (&self.value, &self.unserializable_value) {
-            (Some(json), _) => realm.parse_json(json.get()).map_err(|_| "Couldn't parse value object in call argument".into()),
+            (Some(json), _) => {
+                realm.parse_json(json.get()).map_err(|_| "Couldn't parse value object in call argument".into())
+            }
             (_, Some(text)) => match text.strip_suffix('n') {
                 Some(digits) => inspect(realm, "toBigInt", &[Value::string(digits)]),
                 None => text.parse().map(Value::number).map_err(Error::invalid_params),
@@ -151,11 +165,16 @@ async fn conclude(context: &ExecutionContext, outcome: tine_js::Result<Held>, pa
     };
     let (realm, group) = (context.realm.get(), params.object_group.as_deref());
     Ok(match outcome {
-        Ok(value) if params.return_by_value => Evaluated { result: RemoteObject::by_value(realm, value.get())?, exception_details: None },
+        Ok(value) if params.return_by_value => {
+            Evaluated { result: RemoteObject::by_value(realm, value.get())?, exception_details: None }
+        }
         Ok(value) => Evaluated { result: context.describe(value.get(), group), exception_details: None },
         Err(thrown) => {
             let error = thrown.to_value(realm);
-            Evaluated { result: context.describe(error, group), exception_details: Some(ExceptionDetails::new(context, error, in_promise)) }
+            Evaluated {
+                result: context.describe(error, group),
+                exception_details: Some(ExceptionDetails::new(context, error, in_promise)),
+            }
         }
     })
 }
@@ -174,7 +193,8 @@ async fn call_function_on(session: Rc<Session>, params: Params) -> Result<Evalua
 
 fn call(context: &ExecutionContext, params: &Params) -> Result<tine_js::Result<Held>> {
     let realm = context.realm.get();
-    let held: Vec<Held> = params.arguments.iter().map(|argument| argument.to_value(context).map(Held::new)).collect::<Result<_>>()?;
+    let held: Vec<Held> =
+        params.arguments.iter().map(|argument| argument.to_value(context).map(Held::new)).collect::<Result<_>>()?;
     let function: Object = match realm.evaluate(&format!("({}\n)", params.source(realm)?), "", 1) {
         Ok(value) => value.as_function().ok_or("Given expression does not evaluate to a function")?,
         Err(thrown) => return Ok(Err(thrown)),

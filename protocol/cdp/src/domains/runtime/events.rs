@@ -62,7 +62,8 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
         BrowserEvent::RealmCreated { realm, .. } => announce(session, realm),
         BrowserEvent::DocumentUnloaded(frame) => {
             for context in contexts::all().iter().filter(|context| context.frame == Some(frame.id)) {
-                let ids = json!({ "executionContextId": context.id, "executionContextUniqueId": context.id.to_string() });
+                let ids =
+                    json!({ "executionContextId": context.id, "executionContextUniqueId": context.id.to_string() });
                 session.emit("Runtime.executionContextDestroyed", ids);
             }
             if frame.owner().is_none() {
@@ -106,21 +107,29 @@ fn report_console(session: &Session, realm: Realm, method: &str, arguments: &[Va
         other => other,
     };
     let context = context_of(realm);
-    let args = arguments.iter().map(|&value| context.describe(value, Some("console")).with_preview(realm, value)).collect();
+    let args =
+        arguments.iter().map(|&value| context.describe(value, Some("console")).with_preview(realm, value)).collect();
     let frames = realm.stack(STACK_DEPTH).into_iter().map(|frame| {
         json!({ "functionName": frame.function, "scriptId": "0", "url": frame.url, "lineNumber": frame.line.saturating_sub(1), "columnNumber": 0 })
     });
     let stack_trace = json!({ "callFrames": frames.collect::<Json>() });
-    session.emit("Runtime.consoleAPICalled", Called { r#type, args, execution_context_id: context.id, timestamp: clock::wall(), stack_trace });
+    session.emit(
+        "Runtime.consoleAPICalled",
+        Called { r#type, args, execution_context_id: context.id, timestamp: clock::wall(), stack_trace },
+    );
 }
 
 fn install_binding(session: &Rc<Session>, context: &ExecutionContext, name: &str) {
-    let (realm, session, context_id, owned_name) = (context.realm.get(), Rc::downgrade(session), context.id, name.to_owned());
+    let (realm, session, context_id, owned_name) =
+        (context.realm.get(), Rc::downgrade(session), context.id, name.to_owned());
     let binding = realm.function(name, 1, move |call| {
         let payload = call.argument(0).as_string().filter(|_| call.count() == 1);
         let payload = payload.ok_or_else(|| Throw::Error("Invalid arguments: should be exactly one string.".into()))?;
         if let Some(session) = session.upgrade() {
-            session.emit("Runtime.bindingCalled", json!({ "name": owned_name, "payload": payload, "executionContextId": context_id }));
+            session.emit(
+                "Runtime.bindingCalled",
+                json!({ "name": owned_name, "payload": payload, "executionContextId": context_id }),
+            );
         }
         Ok(Value::UNDEFINED)
     });
@@ -141,7 +150,11 @@ async fn add_binding(session: Rc<Session>, params: Binding) -> Result<Done> {
         return Ok(Done {});
     }
     let world = params.execution_context_name.map(|name| world_named(Some(&name)));
-    for realm in realms_of(&*session.page()?).iter().map(Held::get).filter(|realm| world.is_none_or(|world| world == realm.world())) {
+    for realm in realms_of(&*session.page()?)
+        .iter()
+        .map(Held::get)
+        .filter(|realm| world.is_none_or(|world| world == realm.world()))
+    {
         install_binding(&session, &context_of(realm), &params.name);
     }
     session.state.get::<State>().bindings.borrow_mut().push((params.name, world));

@@ -41,8 +41,11 @@ pub struct RemoteObject {
 }
 
 pub(super) fn inspect<T: FromJs>(realm: Realm, method: &'static str, arguments: &[Value]) -> Result<T> {
-    let result = Realm::shared_glue(include_str!("inspect.js")).and_then(|glue| glue.call_method(realm, method, arguments));
-    result.and_then(|value| T::from_js(realm, value)).map_err(|thrown| Error::new(thrown.to_value(realm).to_text(realm).unwrap_or_default()))
+    let result =
+        Realm::shared_glue(include_str!("inspect.js")).and_then(|glue| glue.call_method(realm, method, arguments));
+    result
+        .and_then(|value| T::from_js(realm, value))
+        .map_err(|thrown| Error::new(thrown.to_value(realm).to_text(realm).unwrap_or_default()))
 }
 
 fn split_id(object_id: &str) -> Result<(Rc<ExecutionContext>, u64)> {
@@ -89,12 +92,16 @@ impl RemoteObject {
         match (value.kind(), value.as_number()) {
             (Kind::Undefined, _) => {}
             (Kind::BigInt, _) => remote.unserializable_value = Some(text() + "n"),
-            (_, Some(number)) if number == 0.0 && number.is_sign_negative() => remote.unserializable_value = Some("-0".into()),
+            (_, Some(number)) if number == 0.0 && number.is_sign_negative() => {
+                remote.unserializable_value = Some("-0".into())
+            }
             (_, Some(number)) if !number.is_finite() => remote.unserializable_value = Some(text()),
             (Kind::Object | Kind::Symbol, _) => {
                 let kind = Value::interned(value.as_object().map_or("", known_kind));
-                let mut parts = inspect::<Vec<Option<String>>>(realm, "describe", &[value, kind]).unwrap_or_default().into_iter();
-                [remote.subtype, remote.class_name, remote.description] = std::array::from_fn(|_| parts.next().flatten());
+                let mut parts =
+                    inspect::<Vec<Option<String>>>(realm, "describe", &[value, kind]).unwrap_or_default().into_iter();
+                [remote.subtype, remote.class_name, remote.description] =
+                    std::array::from_fn(|_| parts.next().flatten());
             }
             (kind, number) => {
                 remote.value = value.to_json(realm).ok().flatten().and_then(|json| RawValue::from_string(json).ok());
@@ -110,25 +117,38 @@ impl RemoteObject {
         if !matches!(value.kind(), Kind::Object | Kind::Symbol) {
             return Ok(RemoteObject::new(realm, value));
         }
-        let json = RawValue::from_string(inspect(realm, "toJson", &[value])?).map_err(|error| Error::new(error.to_string()))?;
+        let json = RawValue::from_string(inspect(realm, "toJson", &[value])?)
+            .map_err(|error| Error::new(error.to_string()))?;
         Ok(RemoteObject { r#type: type_of(value), value: Some(json), ..Default::default() })
     }
 
     /// Adds the first few properties, from which clients make a console message's text.
     pub(super) fn with_preview(mut self, realm: Realm, value: Value) -> RemoteObject {
-        if self.r#type != "object" || self.object_id.is_none() || matches!(self.subtype.as_deref(), Some("node" | "proxy")) {
+        if self.r#type != "object"
+            || self.object_id.is_none()
+            || matches!(self.subtype.as_deref(), Some("node" | "proxy"))
+        {
             return self;
         }
         let preview_of = |pair: &Vec<Held>| {
             let (name, item) = (pair[0].get().as_string(), pair[1].get());
             let remote = RemoteObject::new(realm, item);
-            let text = if remote.r#type == "function" { Some(String::new()) } else { remote.description.or_else(|| item.to_text(realm).ok()) };
+            let text = if remote.r#type == "function" {
+                Some(String::new())
+            } else {
+                remote.description.or_else(|| item.to_text(realm).ok())
+            };
             let mut property = json!({ "name": name, "type": remote.r#type, "value": text });
             remote.subtype.into_iter().for_each(|subtype| property["subtype"] = subtype.into());
             property
         };
-        let properties: Json = inspect::<Vec<Vec<Held>>>(realm, "previewed", &[value]).unwrap_or_default().iter().map(preview_of).collect();
-        let mut preview = json!({ "type": "object", "description": self.description, "overflow": false, "properties": properties });
+        let properties: Json = inspect::<Vec<Vec<Held>>>(realm, "previewed", &[value])
+            .unwrap_or_default()
+            .iter()
+            .map(preview_of)
+            .collect();
+        let mut preview =
+            json!({ "type": "object", "description": self.description, "overflow": false, "properties": properties });
         self.subtype.iter().for_each(|subtype| preview["subtype"] = subtype.as_str().into());
         self.preview = Some(preview);
         self
@@ -140,7 +160,8 @@ impl ExecutionContext {
     pub fn describe(&self, value: Value, group: Option<&str>) -> RemoteObject {
         let mut remote = RemoteObject::new(self.realm.get(), value);
         if matches!(value.kind(), Kind::Object | Kind::Symbol) {
-            let (serial, handle) = (Id::next().0, Handle { value: Held::new(value), context: self.id, group: group.map(Into::into) });
+            let (serial, handle) =
+                (Id::next().0, Handle { value: Held::new(value), context: self.id, group: group.map(Into::into) });
             self.handles.borrow_mut().insert(serial, Rc::new(handle));
             remote.object_id = Some(format!("{}.{serial}", self.id));
         }
@@ -212,8 +233,10 @@ struct Properties {
 async fn get_properties(_: Rc<Session>, params: ObjectParams) -> Result<Properties> {
     let handle = find_object(&params.object_id)?;
     let context = find_context(handle.context)?;
-    let found: Vec<FoundProperty> = inspect(context.realm.get(), "properties", &[handle.value.get(), params.own_properties.into()])?;
-    let describe = |value: Held, is_present: bool| is_present.then(|| context.describe(value.get(), handle.group.as_deref()));
+    let found: Vec<FoundProperty> =
+        inspect(context.realm.get(), "properties", &[handle.value.get(), params.own_properties.into()])?;
+    let describe =
+        |value: Held, is_present: bool| is_present.then(|| context.describe(value.get(), handle.group.as_deref()));
     let to_property = |FoundProperty { name, value, get, set, is_data, is_own, writable, configurable, enumerable }| {
         let (value, get, set) = (describe(value, is_data), describe(get, !is_data), describe(set, !is_data));
         Property { name, value, get, set, writable, configurable, enumerable, is_own }

@@ -1,0 +1,51 @@
+// Starts the browser under test: Tine, or with BROWSER=chromium the reference that expected values come from.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import readline from 'node:readline';
+import { after, before } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { chromium } from 'playwright-core';
+import { serveSite } from './site.mjs';
+
+export const TINE = process.env.TINE ?? fileURLToPath(new URL('../../target/debug/tine', import.meta.url));
+export const isChromium = process.env.BROWSER === 'chromium';
+
+export async function startTine(...args) {
+  const port = args.includes('--socket') ? [] : ['--port', '0'];
+  const child = spawn(TINE, ['serve', '--fork', ...port, '--parent-pid', process.pid, ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
+  for await (const line of readline.createInterface(child.stdout)) {
+    const stop = async () => child.kill() && once(child, 'exit');
+    return { endpoint: line.replace('listening on ', ''), pid: child.pid, stop };
+  }
+  throw new Error('tine did not start');
+}
+
+async function openBrowser() {
+  if (isChromium) {
+    const executablePath = execFileSync('which', ['chromium-headless-shell'], { encoding: 'utf8' }).trim();
+    const browser = await chromium.launch({ executablePath });
+    return { browser, close: () => browser.close() };
+  }
+  const tine = await startTine();
+  const browser = await chromium.connectOverCDP(tine.endpoint, { isLocal: true });
+  return { browser, close: () => browser.close().then(tine.stop) };
+}
+
+/**
+ * Starts a site and a browser for the tests of one file. `newPage(t, options)` gives a page in a context of its own,
+ * which closes when the test `t` ends.
+ */
+export function useBrowser(siteOptions = {}) {
+  let opened;
+  const fixture = {
+    async newPage(t, options) {
+      const context = await opened.browser.newContext(options);
+      context.setDefaultTimeout(10_000);
+      t.after(() => context.close());
+      return context.newPage();
+    },
+  };
+  before(async () => { [fixture.site, opened] = await Promise.all([serveSite(siteOptions), openBrowser()]); });
+  after(() => Promise.all([fixture.site.close(), opened.close()]));
+  return fixture;
+}
