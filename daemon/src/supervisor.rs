@@ -1,13 +1,14 @@
 //! Listens, and hands each client to a fork. It runs no page code, and is out of the data path after the hand-over.
 
 use std::future::pending;
+use std::os::fd::AsFd;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 use tine_template::Sockets;
-use tokio::io::unix::AsyncFd;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{LocalSet, spawn_local};
@@ -77,8 +78,12 @@ async fn stop_requested(parent: Option<i32>) -> Result<()> {
         let Some(pid) = parent.and_then(Pid::from_raw) else { return pending().await };
         let process = pidfd_open(pid, PidfdFlags::empty())
             .with_context(|| format!("cannot watch --parent-pid {}", pid.as_raw_nonzero()))?;
-        AsyncFd::new(process)?.readable().await?.retain_ready();
-        Ok(())
+        let (report, exited) = tokio::sync::oneshot::channel();
+        std::thread::spawn(move || {
+            while poll(&mut [PollFd::new(process.as_fd(), PollFlags::POLLIN)], PollTimeout::NONE).is_err() {}
+            report.send(())
+        });
+        Ok(exited.await?)
     };
     tokio::select! {
         _ = terminate.recv() => Ok(()),

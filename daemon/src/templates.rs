@@ -18,11 +18,11 @@ pub struct Template {
 impl Template {
     /// Waits until the template has frozen.
     async fn when_started(sockets: Sockets) -> Result<Template> {
-        let control = AsyncFd::with_interest(sockets.control, Interest::READABLE)?;
+        let control = sockets.control.into_async(Interest::READABLE)?;
         control.readable().await?.clear_ready();
         let (report, _) = control.get_ref().receive()?.context("a template crashed while it was starting")?;
         let pages = serde_json::from_slice::<Started>(&report)?.map_err(|reason| anyhow!(reason))?;
-        Ok(Template { control, clients: AsyncFd::with_interest(sockets.clients, Interest::WRITABLE)?, pages })
+        Ok(Template { control, clients: sockets.clients.into_async(Interest::WRITABLE)?, pages })
     }
 
     async fn derive(&self, profiles: &[Profile], spares: usize) -> Result<Template> {

@@ -2,6 +2,8 @@ use std::io::{self, IoSlice, IoSliceMut};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 
 use nix::sys::socket::{self, AddressFamily, ControlMessage, ControlMessageOwned, MsgFlags, SockFlag, SockType};
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
 
 pub const MAX_MESSAGE: usize = 64 * 1024;
 
@@ -12,6 +14,12 @@ impl Channel {
     pub fn pair() -> io::Result<(Channel, Channel)> {
         let (a, b) = socket::socketpair(AddressFamily::Unix, SockType::SeqPacket, None, SockFlag::SOCK_CLOEXEC)?;
         Ok((Channel(a), Channel(b)))
+    }
+
+    /// For the supervisor, which waits with tokio.
+    pub fn into_async(self, interest: Interest) -> io::Result<AsyncFd<Channel>> {
+        // SAFETY: a channel owns its descriptor, and never replaces it.
+        Ok(unsafe { AsyncFd::register_with_interest(self, interest) }?)
     }
 
     /// Never blocks: fails with `WouldBlock` if the peer is far behind.

@@ -28,11 +28,11 @@ pub fn rehearse_hand_over() -> Result<()> {
     let message = socket.read()?;
     socket.send(message)?;
 
-    let target = call("Target.getTargets", json!({}), &Json::Null)["targetInfos"][0]["targetId"].take();
+    let target = call("Target.getTargets", json!({}), &Json::Null)["targetInfos"][0]["targetId"].clone();
     if target.is_string() {
         let session =
             call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }), &Json::Null)["sessionId"]
-                .take();
+                .clone();
         call(
             "Runtime.evaluate",
             json!({ "expression": "[0].length", "returnByValue": true, "awaitPromise": true }),

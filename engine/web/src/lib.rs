@@ -25,6 +25,7 @@ mod webidl;
 /// Loads what any page may need and no page changes.
 pub fn preload() {
     tine_net::preload();
+    tine_layout::preload();
 }
 
 /// Does the work that every fork would otherwise start with, and ends the engine's threads and connections.

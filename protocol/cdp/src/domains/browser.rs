@@ -12,6 +12,10 @@ commands! {
     "Browser.getWindowBounds" => async |_, params: WindowParams| Ok(json!({ "bounds": bounds_of(&*params.page()?) })),
     "Browser.setWindowBounds" => set_window_bounds,
     "Browser.setDownloadBehavior" => async |_, _: NoParams| Ok(Done {}),
+    "Performance.getMetrics" => get_metrics,
+    // Puppeteer subscribes to these for every page. Tine raises none of their events.
+    "Performance.enable" => async |_, _: NoParams| Ok(Done {}),
+    "Audits.enable" => async |_, _: NoParams| Ok(Done {}),
     "HeapProfiler.collectGarbage" => collect_garbage,
 }
 
@@ -75,6 +79,15 @@ impl WindowParams {
 async fn set_window_bounds(_: Rc<Session>, params: WindowParams) -> Result<Done> {
     params.page()?.state.get::<WindowSize>().0.set(params.bounds.width.zip(params.bounds.height));
     Ok(Done {})
+}
+
+async fn get_metrics(session: Rc<Session>, _: NoParams) -> Result<Json> {
+    let metrics = [
+        ("Timestamp", event_loop::clock::real() / 1000.0),
+        ("Frames", session.page()?.frames().len() as f64),
+        ("Nodes", tine_web::dom::tree::dom().node_count() as f64),
+    ];
+    Ok(json!({ "metrics": metrics.map(|(name, value)| json!({ "name": name, "value": value })) }))
 }
 
 async fn collect_garbage(_: Rc<Session>, _: NoParams) -> Result<Done> {

@@ -7,6 +7,7 @@ use crate::prelude::*;
 commands! {
     "Emulation.setDeviceMetricsOverride" => set_device_metrics,
     "Emulation.clearDeviceMetricsOverride" => async |session, _: NoParams| set_device_metrics(session, DeviceMetrics::default()).await,
+    "Page.setFontFamilies" => set_font_families,
     "Emulation.setEmulatedMedia" => set_emulated_media,
     "Emulation.setUserAgentOverride" => set_user_agent,
     "Network.setUserAgentOverride" => set_user_agent,
@@ -61,6 +62,28 @@ async fn set_device_metrics(session: Rc<Session>, metrics: DeviceMetrics) -> Res
         emulation.screen = metrics.screen_width.zip(metrics.screen_height);
         emulation.is_mobile = metrics.mobile;
     })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FontFamilies {
+    font_families: std::collections::BTreeMap<String, String>,
+}
+
+/// Playwright asks for Chromium's default families, which Tine always uses.
+async fn set_font_families(_: Rc<Session>, params: FontFamilies) -> Result<Done> {
+    const DEFAULTS: [(&str, &str); 6] = [
+        ("standard", "Times New Roman"),
+        ("fixed", "Monospace"),
+        ("serif", "Times New Roman"),
+        ("sansSerif", "Arial"),
+        ("cursive", "Comic Sans MS"),
+        ("fantasy", "Impact"),
+    ];
+    match params.font_families.iter().find(|(generic, family)| !DEFAULTS.contains(&(generic, family))) {
+        Some((generic, family)) => Err(Error::unsupported(&format!("{family} as the {generic} font family"))),
+        None => Ok(Done {}),
+    }
 }
 
 #[derive(Deserialize)]
