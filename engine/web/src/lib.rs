@@ -10,6 +10,7 @@
 pub mod browser;
 mod console;
 mod crypto;
+pub mod css;
 pub mod cssom_view;
 pub mod dom;
 pub mod event_loop;
@@ -18,7 +19,8 @@ pub mod file_api;
 pub mod html;
 mod performance;
 mod prelude;
-pub mod ui_events;
+pub mod svg;
+mod ui_events;
 pub mod url_api;
 mod webidl;
 

@@ -1,6 +1,6 @@
 //! Brings computed styles up to date.
 
-use style::context::{RegisteredSpeculativePainter, RegisteredSpeculativePainters};
+use style::context::{CascadeInputs, RegisteredSpeculativePainter, RegisteredSpeculativePainters};
 use style::context::{SharedStyleContext, StyleContext, StyleSystemOptions, ThreadLocalStyleContext};
 use style::data::ElementStyles;
 use style::device::Device;
@@ -201,15 +201,35 @@ impl Dom {
         self.with_context(document, 0.0, |shared| {
             with_handle(self, element, |element| {
                 let (stylist, all) = (shared.stylist, RuleInclusion::All);
-                stylist.lazily_compute_pseudo_element_style(
-                    &shared.guards,
-                    element,
-                    pseudo,
-                    all,
-                    styles.primary(),
-                    false,
-                    None,
-                )
+                stylist
+                    .lazily_compute_pseudo_element_style(
+                        &shared.guards,
+                        element,
+                        pseudo,
+                        all,
+                        styles.primary(),
+                        false,
+                        None,
+                    )
+                    .or_else(|| {
+                        // No rule names the pseudo-element, so it only inherits.
+                        let (inputs, parent) = (
+                            CascadeInputs {
+                                rules: None,
+                                visited_rules: None,
+                                flags: Default::default(),
+                                included_cascade_flags: Default::default(),
+                            },
+                            Some(&**styles.primary()),
+                        );
+                        Some(stylist.compute_pseudo_element_style_with_inputs(
+                            inputs,
+                            pseudo,
+                            &shared.guards,
+                            parent,
+                            Some(element),
+                        ))
+                    })
             })
         })?
     }

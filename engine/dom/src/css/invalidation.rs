@@ -90,7 +90,7 @@ impl Dom {
         }
         match &*name.local {
             "style" => self.hint_restyle(id, RestyleHint::RESTYLE_STYLE_ATTRIBUTE),
-            "lang" | "part" | "exportparts" => self.hint_restyle(id, RestyleHint::restyle_subtree()),
+            "lang" | "dir" | "part" | "exportparts" => self.hint_restyle(id, RestyleHint::restyle_subtree()),
             "class" | "id" => {}
             // `attr()` reads attributes that no selector names.
             _ => self.hint_restyle(id, RestyleHint::RESTYLE_SELF),

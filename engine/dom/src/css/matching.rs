@@ -127,7 +127,7 @@ impl Element for Handle<'_> {
     }
 
     fn has_custom_state(&self, state: &AtomIdent) -> bool {
-        self.element().custom_states().contains(state)
+        self.element().custom_states().contains(state) || self.dom().has_reserved_state(self.0, state)
     }
 
     fn imported_part(&self, name: &AtomIdent) -> Option<AtomIdent> {

@@ -9,6 +9,7 @@ mod invalidation;
 mod matching;
 mod query;
 mod sheets;
+mod shims;
 #[allow(unsafe_code)]
 mod stylo;
 
@@ -25,6 +26,8 @@ use style::stylist::Stylist;
 
 pub use self::cascade::Medium;
 pub use self::query::Selectors;
+pub use self::sheets::nested_rules;
+pub use self::shims::{lower, raise};
 use crate::{Dom, NodeId};
 
 pub type Declarations = Arc<Locked<PropertyDeclarationBlock>>;
@@ -94,6 +97,11 @@ impl Dom {
     /// Evaluates media queries for the document of `node`, if it is styled.
     pub fn stylist(&self, node: NodeId) -> Option<&Stylist> {
         self.document(node).style.as_ref().map(|style| &style.stylist)
+    }
+
+    /// What the document of `node` is styled for.
+    pub fn medium(&self, node: NodeId) -> Option<Medium> {
+        self.document(node).style.as_ref().map(|style| style.medium)
     }
 
     /// The CSS animations and transitions that the cascade has started in the document of `node`.

@@ -20,7 +20,9 @@ impl Dom {
         if let Some(selectors) = cache.get(text) {
             return Some(selectors.clone());
         }
-        let parsed = SelectorParser::parse_author_origin_no_namespace(text, &self.document(node).base_url).ok()?;
+        let parsed =
+            SelectorParser::parse_author_origin_no_namespace(&super::lower(text), &self.document(node).base_url)
+                .ok()?;
         if cache.len() == MAX_CACHED_SELECTORS {
             cache.clear();
         }

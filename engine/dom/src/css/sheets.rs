@@ -5,7 +5,10 @@ use std::cell::OnceCell;
 use style::invalidation::stylesheets::RuleChangeKind;
 use style::media_queries::MediaList;
 use style::servo_arc::Arc;
+use style::shared_lock::{Locked, SharedRwLockReadGuard};
+use style::stylesheets::CssRules;
 use style::stylesheets::{AllowImportRules, CssRule, DocumentStyleSheet, Origin, OriginSet, Stylesheet};
+use style::stylist::RegisterCustomPropertyResult;
 
 use super::DocumentStyle;
 use crate::{Document, Dom, NodeId, QuirksMode};
@@ -58,9 +61,25 @@ impl Dom {
         }
     }
 
+    /// `CSS.registerProperty`, for a styled document.
+    pub fn register_property(
+        &mut self,
+        document: NodeId,
+        name: &str,
+        syntax: &str,
+        inherits: bool,
+        initial: Option<&str>,
+    ) -> Option<RegisterCustomPropertyResult> {
+        let Document { style, base_url, .. } = self.document_mut(document);
+        let outcome = style.as_mut()?.stylist.register_custom_property(base_url, name, syntax, inherits, initial);
+        self.sheets_changed(document);
+        Some(outcome)
+    }
+
     /// Says that anything about the sheets of a document or shadow root may have changed.
     pub fn sheets_changed(&mut self, root: NodeId) {
         let is_document = self[root].is_document();
+        self.version += 1;
         if !is_document {
             self.shadow_mut(root).styles.stylesheets.force_dirty();
         }
@@ -76,9 +95,24 @@ impl Dom {
         if !self[root].is_document() {
             return self.sheets_changed(root);
         }
+        self.version += 1;
         let lock = self.style_lock().clone();
         if let Some(style) = self.document_mut(root).style.as_mut().filter(|style| style.sheets.contains(sheet)) {
             style.stylist.rule_changed(sheet, rule, &lock.read(), kind, &[]);
         }
+    }
+}
+
+/// The list of rules within a grouping rule.
+pub fn nested_rules<'a>(rule: &'a CssRule, guard: &'a SharedRwLockReadGuard) -> Option<&'a Arc<Locked<CssRules>>> {
+    match rule {
+        CssRule::Style(rule) => rule.read_with(guard).rules.as_ref(),
+        CssRule::Media(rule) => Some(&rule.rules),
+        CssRule::Supports(rule) => Some(&rule.rules),
+        CssRule::Container(rule) => Some(&rule.rules),
+        CssRule::LayerBlock(rule) => Some(&rule.rules),
+        CssRule::Scope(rule) => Some(&rule.rules),
+        CssRule::StartingStyle(rule) => Some(&rule.rules),
+        _ => None,
     }
 }

@@ -32,12 +32,12 @@ pub struct EventTarget {
 }
 
 #[derive(Dictionary)]
-struct EventListenerOptions {
+pub(crate) struct EventListenerOptions {
     capture: bool,
 }
 
 #[derive(Dictionary, Default)]
-struct AddEventListenerOptions {
+pub(crate) struct AddEventListenerOptions {
     capture: bool,
     once: bool,
     passive: Option<bool>,
@@ -108,7 +108,7 @@ impl EventTarget {
         EventTarget::default()
     }
 
-    fn add_event_listener(
+    pub(crate) fn add_event_listener(
         this: Gc<Self>,
         kind: &str,
         callback: Nullable<Object>,
@@ -133,7 +133,7 @@ impl EventTarget {
         }
     }
 
-    fn remove_event_listener(
+    pub(crate) fn remove_event_listener(
         &self,
         kind: &str,
         callback: Nullable<Object>,

@@ -1,0 +1,130 @@
+//! Selectors that Chromium knows and Stylo does not. They reach it as custom states with reserved names.
+
+use std::borrow::Cow;
+
+use crate::{Dom, ElementState, NodeId, local_name};
+
+const RESERVED: &str = "-tine-";
+
+/// As written, and the name of the state that stands for it.
+const PSEUDO_CLASSES: [(&str, &str); 7] = [
+    (":dir(ltr)", "ltr"),
+    (":dir(rtl)", "rtl"),
+    (":in-range", "in-range"),
+    (":-webkit-autofill", "autofill"),
+    (":-webkit-any-link", "link"),
+    (":-webkit-full-screen", "full-screen"),
+    (":picture-in-picture", "picture-in-picture"),
+];
+
+/// The starts of pseudo-elements that are valid, and that nothing is styled through.
+const PSEUDO_ELEMENTS: [&str; 6] = ["-webkit-", "first-line", "cue", "target-text", "spelling-error", "grammar-error"];
+
+fn is_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-'
+}
+
+fn starts_with(text: &str, start: &str) -> bool {
+    text.as_bytes().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
+}
+
+/// The length of the selector at the start of `text`, and the name of its state.
+fn shim_at(text: &str) -> Option<(usize, String)> {
+    if let Some(rest) = text.strip_prefix("::") {
+        let name = rest
+            .split(|c| !is_name(c))
+            .next()
+            .filter(|name| PSEUDO_ELEMENTS.iter().any(|start| starts_with(name, start)))?;
+        return Some((name.len() + 2, format!("element-{}", name.to_ascii_lowercase())));
+    }
+    let is_here = |(own, _): &&(&str, &str)| starts_with(text, own) && !text[own.len()..].starts_with(is_name);
+    PSEUDO_CLASSES.iter().find(is_here).map(|&(own, state)| (own.len(), state.into()))
+}
+
+/// Rewrites a style sheet or a selector for Stylo.
+pub fn lower(css: &str) -> Cow<'_, str> {
+    let (bytes, mut out, mut copied, mut at) = (css.as_bytes(), String::new(), 0, 0);
+    let mut quote = None;
+    while let Some(&byte) = bytes.get(at) {
+        at += match byte {
+            b'\\' => 2,
+            _ if quote.is_some() => {
+                quote = quote.filter(|&open| byte != open && byte != b'\n');
+                1
+            }
+            b'"' | b'\'' => {
+                quote = Some(byte);
+                1
+            }
+            b'/' if bytes.get(at + 1) == Some(&b'*') => css[at + 2..].find("*/").map_or(css.len(), |end| end + 4),
+            b':' => shim_at(&css[at..]).map_or(1, |(length, state)| {
+                out.extend([&css[copied..at], ":state(", RESERVED, &state, ")"]);
+                copied = at + length;
+                length
+            }),
+            _ => 1,
+        };
+    }
+    if copied == 0 { css.into() } else { (out + &css[copied..]).into() }
+}
+
+/// Undoes [`lower`] in what Stylo has serialised.
+pub fn raise(css: String) -> String {
+    let marker = format!(":state({RESERVED}");
+    let mut parts = css.split(&marker);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |out, part| {
+        let (state, rest) = part.split_once(')').unwrap_or((part, ""));
+        match PSEUDO_CLASSES.iter().find(|entry| entry.1 == state) {
+            Some((own, _)) => out + own + rest,
+            None => out + "::" + state.trim_start_matches("element-") + rest,
+        }
+    })
+}
+
+impl Dom {
+    pub(super) fn has_reserved_state(&self, element: NodeId, name: &str) -> bool {
+        let state = self.element(element).state;
+        match name.strip_prefix(RESERVED) {
+            Some("ltr") => !self.is_right_to_left(element),
+            Some("rtl") => self.is_right_to_left(element),
+            Some("in-range") => state.contains(ElementState::INRANGE),
+            Some("link") => state.contains(ElementState::UNVISITED),
+            _ => false,
+        }
+    }
+
+    /// <https://html.spec.whatwg.org/#the-directionality>
+    pub fn is_right_to_left(&self, element: NodeId) -> bool {
+        let own = |id: NodeId| match self.direction_keyword(id) {
+            Some("auto") => Some(self.first_strong_direction(id).unwrap_or(false)),
+            keyword => keyword.map(|keyword| keyword == "rtl"),
+        };
+        self.shadow_including_ancestors(element).find_map(own).unwrap_or(false)
+    }
+
+    fn direction_keyword(&self, id: NodeId) -> Option<&'static str> {
+        let value = self[id].html_tag().and(self[id].attribute(&local_name!("dir"))).unwrap_or_default();
+        let keyword = ["ltr", "rtl", "auto"].into_iter().find(|keyword| keyword.eq_ignore_ascii_case(value));
+        keyword.or(self[id].is_html(&local_name!("bdi")).then_some("auto"))
+    }
+
+    fn first_strong_direction(&self, element: NodeId) -> Option<bool> {
+        let of_text = |text: &str| {
+            let letter = text.chars().find(|c| c.is_alphabetic())?;
+            Some(matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{feff}'))
+        };
+        if let Some(crate::Content::Text(value)) = self.element(element).content() {
+            return of_text(value);
+        }
+        let is_apart = |id: NodeId| {
+            self.direction_keyword(id).is_some()
+                || self[id].html_tag().is_some_and(|tag| matches!(&**tag, "script" | "style" | "textarea"))
+        };
+        let walk = std::iter::successors(self[element].first_child, |&id| match is_apart(id) {
+            true => self.next_after_subtree(element, id),
+            false => self.next_in(element, id),
+        });
+        walk.filter_map(|id| self[id].as_text()).find_map(of_text)
+    }
+}

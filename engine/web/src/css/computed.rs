@@ -1,0 +1,102 @@
+//! <https://drafts.csswg.org/cssom/#dom-window-getcomputedstyle>
+
+use std::sync::LazyLock;
+
+use style::properties::{ComputedValues, Importance, LonghandId, NonCustomPropertyId};
+use style::properties::{PropertyDeclarationBlock, PropertyDeclarationId, PropertyId, ShorthandId};
+use style::selector_parser::PseudoElement;
+use style::servo_arc::Arc;
+use style::values::resolved;
+
+use super::declaration::{CSSStyleDeclaration, Source, property_named};
+use super::syntax::written;
+use super::update_style;
+use crate::prelude::*;
+
+#[derive(Trace)]
+pub(super) struct ComputedStyle {
+    /// `None` if the pseudo-element is not known, which makes the style empty.
+    element: Option<Gc<Element>>,
+    pseudo: Option<PseudoElement>,
+}
+
+fn pseudo_named(text: &str) -> Option<PseudoElement> {
+    Some(match &*text.to_ascii_lowercase() {
+        "::before" | ":before" | "before" => PseudoElement::Before,
+        "::after" | ":after" | "after" => PseudoElement::After,
+        "::first-letter" | ":first-letter" => PseudoElement::FirstLetter,
+        "::backdrop" => PseudoElement::Backdrop,
+        "::details-content" => PseudoElement::DetailsContent,
+        "::file-selector-button" => PseudoElement::FileSelectorButton,
+        "::marker" => PseudoElement::Marker,
+        "::placeholder" => PseudoElement::Placeholder,
+        "::selection" => PseudoElement::Selection,
+        _ => return None,
+    })
+}
+
+impl ComputedStyle {
+    fn values(&self) -> Option<Arc<ComputedValues>> {
+        let element = self.element.as_ref().filter(|element| element.is_connected())?;
+        update_style(element.document().id);
+        dom().resolved_style(element.id, self.pseudo.as_ref())
+    }
+
+    pub fn names(&self) -> &'static [&'static str] {
+        static LONGHANDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let names = NonCustomPropertyId::iter().filter_map(|id| Some(id.as_longhand()?.name()));
+            let mut names: Vec<_> = names.filter(|name| property_named(name).is_some()).collect();
+            names.sort_by_key(|name| (name.starts_with('-'), *name));
+            names
+        });
+        if self.values().is_some() { &LONGHANDS } else { &[] }
+    }
+
+    pub fn value_of(&self, property: &PropertyId) -> String {
+        let Some(values) = self.values() else { return String::new() };
+        match property.as_shorthand() {
+            Ok(shorthand) => self.shorthand_value(&values, shorthand),
+            Err(id) => id
+                .as_longhand()
+                .and_then(|id| self.used_value(&values, id))
+                .unwrap_or_else(|| values.computed_value_to_string(id)),
+        }
+    }
+
+    /// The resolved value of a property for which that is not the computed one.
+    fn used_value(&self, values: &ComputedValues, property: LonghandId) -> Option<String> {
+        let computed = || values.computed_value_to_string(PropertyDeclarationId::Longhand(property));
+        match property.to_physical(values.writing_mode) {
+            LonghandId::Content if matches!(self.pseudo, Some(PseudoElement::Before | PseudoElement::After)) => {
+                (computed() == "normal").then(|| "none".into())
+            }
+            _ => None,
+        }
+    }
+
+    fn shorthand_value(&self, values: &ComputedValues, shorthand: ShorthandId) -> String {
+        let mut block = PropertyDeclarationBlock::new();
+        for longhand in shorthand.longhands() {
+            let used = self.used_value(values, longhand).map(|value| format!("{}: {value}", longhand.name()));
+            let used = used.zip(self.element.as_ref()).map(|(css, element)| dom().parse_declarations(element.id, &css));
+            let declaration =
+                used.and_then(|block| super::syntax::read(&block, |block| block.declarations().first().cloned()));
+            let for_property = PropertyId::NonCustom(shorthand.into());
+            let mut context = resolved::Context { style: values, for_property, current_longhand: Some(longhand) };
+            let declaration =
+                declaration.unwrap_or_else(|| values.computed_or_resolved_declaration(longhand, Some(&mut context)));
+            block.push(declaration, Importance::Normal);
+        }
+        written(|out| block.shorthand_to_css(shorthand, out))
+    }
+}
+
+#[interface]
+impl Window {
+    fn get_computed_style(&self, element: Gc<Element>, pseudo: Option<Nullable<String>>) -> CSSStyleDeclaration {
+        let name = pseudo.unwrap_or_default().0.unwrap_or_default();
+        let pseudo = pseudo_named(&name);
+        let element = (pseudo.is_some() || !name.starts_with(':')).then_some(element);
+        CSSStyleDeclaration { source: Source::Computed(ComputedStyle { element, pseudo }) }
+    }
+}

@@ -1,0 +1,136 @@
+//! <https://html.spec.whatwg.org/#the-link-element>
+
+use super::loader::{fetch_sheet, load_imports};
+use super::sheet::CSSStyleSheet;
+use super::sheet_owner::SheetOwner;
+use crate::dom::tree::{ElementSteps, Step};
+use crate::fetch::{Destination, Request};
+use crate::html::{html_element, reflect};
+use crate::prelude::*;
+
+html_element!(HTMLLinkElement, ["link"], {
+    /// What was last asked for, so that a write which changes nothing loads nothing.
+    wanted: RefCell<Option<(Url, Purpose, Option<String>)>>,
+});
+
+#[rustfmt::skip]
+const RELATIONS: &[&str] = &[
+    "alternate", "canonical", "dns-prefetch", "icon", "manifest", "modulepreload", "next", "preconnect", "prefetch",
+    "preload", "stylesheet",
+];
+
+reflect!(HTMLLinkElement {
+    href: Url,
+    crossOrigin: CROSS_ORIGIN,
+    rel: Text,
+    relList("rel"): Tokens(Some(RELATIONS)),
+    as: one_of(&["fetch", "audio", "document", "embed", "font", "image", "manifest", "object", "report", "script",
+        "sharedworker", "style", "track", "video", "worker", "xslt"], ""),
+    media: Text,
+    integrity: Text,
+    hreflang: Text,
+    type: Text,
+    sizes: Tokens(None),
+    imageSrcset: Text,
+    imageSizes: Text,
+    referrerPolicy: REFERRER_POLICY,
+    blocking: Tokens(Some(&["render"])),
+    disabled: Boolean,
+    fetchPriority: FETCH_PRIORITY,
+    charset: Text,
+    rev: Text,
+    target: Text,
+});
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Sheet,
+    Preload(Destination),
+}
+
+pub(super) fn has_relation(element: &Element, relation: &str) -> bool {
+    let relations = element.attribute(&local_name!("rel")).unwrap_or_default();
+    relations.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(relation))
+}
+
+#[interface]
+impl HTMLLinkElement {
+    #[get]
+    fn sheet(this: Gc<Self>) -> Option<Gc<CSSStyleSheet>> {
+        SheetOwner::sheet(&this.upcast())
+    }
+}
+
+impl HTMLLinkElement {
+    fn purpose(&self) -> Option<Purpose> {
+        let lower_case = |name: &str| self.attribute(&name.into()).unwrap_or_default().to_ascii_lowercase();
+        if has_relation(self, "stylesheet") {
+            let is_css = matches!(lower_case("type").split(';').next().map(str::trim), Some("" | "text/css"));
+            return (is_css && !self.has(&local_name!("disabled"))).then_some(Purpose::Sheet);
+        }
+        Some(Purpose::Preload(match &*lower_case("as") {
+            _ if has_relation(self, "modulepreload") => Destination::Script,
+            _ if has_relation(self, "prefetch") => Destination::Other,
+            _ if !has_relation(self, "preload") => return None,
+            "script" => Destination::Script,
+            "style" => Destination::Style,
+            "image" => Destination::Image,
+            "font" => Destination::Font,
+            "fetch" | "track" => Destination::Other,
+            _ => return None,
+        }))
+    }
+
+    fn target(&self) -> Option<(Url, Purpose, Option<String>)> {
+        let href =
+            self.attribute(&local_name!("href")).filter(|href| self.is_connected() && !href.trim().is_empty())?;
+        Some((self.document().parse_url(&href)?, self.purpose()?, self.attribute(&local_name!("crossorigin"))))
+    }
+}
+
+submit!(ElementSteps { namespace: ns!(html), tags: &["link"], run: follow });
+
+fn follow(id: NodeId, step: Step) {
+    let link: Gc<HTMLLinkElement> = node(id).upcast();
+    if let Some(name) = step.attribute() {
+        SheetOwner::attribute_changed(&link, name);
+    }
+    let wanted = link.target().filter(|_| !matches!(step, Step::Disconnected));
+    if link.wanted.replace(wanted.clone()) == wanted {
+        return;
+    }
+    // A sheet stays in force until the one that replaces it has come.
+    if !matches!(wanted, Some((_, Purpose::Sheet, _))) {
+        SheetOwner::clear(&link);
+    }
+    let Some(((url, purpose, cross_origin), window)) = wanted.zip(link.window()) else { return };
+    let (element, scope) = (link.upcast::<Element>(), window.clone());
+    let request = |destination| Request::new(url, destination).with_cross_origin(cross_origin.as_deref());
+    match purpose {
+        Purpose::Sheet => {
+            let blocks = !has_relation(&link, "alternate");
+            SheetOwner::start_load(
+                &element,
+                &scope,
+                blocks,
+                load_sheet(element.clone(), window, request(Destination::Style)),
+            );
+        }
+        Purpose::Preload(destination) => {
+            SheetOwner::start_load(&element, &scope, false, preload(window, request(destination)))
+        }
+    }
+}
+
+async fn load_sheet(element: Gc<Element>, window: Gc<Window>, request: Request) -> bool {
+    let href = request.url.clone();
+    let Some(fetched) = fetch_sheet(&window, request).await else { return false };
+    let (sheet, imports) = SheetOwner::parse(&element, Some((href, fetched)));
+    SheetOwner::enlist(&element);
+    load_imports(&window, &sheet, imports).await
+}
+
+async fn preload(window: Gc<Window>, request: Request) -> bool {
+    let Ok(mut response) = window.fetch_resource(request).await else { return false };
+    response.bytes().await.is_ok() && response.head.status.is_success()
+}
