@@ -39,6 +39,7 @@ pub struct Dom {
     vacant: Vec<NodeId>,
     pub(crate) journal: Vec<Change>,
     pub(crate) ranges: Slab<[Boundary; 2]>,
+    pub(crate) cursors: Slab<crate::Cursor>,
     pub(crate) damaged: RefCell<Vec<NodeId>>,
     pub(crate) shared_style: SharedStyle,
     pub(crate) version: u64,

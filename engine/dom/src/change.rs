@@ -53,7 +53,7 @@ pub struct DomError {
 }
 
 impl DomError {
-    pub(crate) fn hierarchy<T>(message: &'static str) -> Result<T, DomError> {
+    pub fn hierarchy<T>(message: &'static str) -> Result<T, DomError> {
         Err(DomError { name: "HierarchyRequestError", message })
     }
 

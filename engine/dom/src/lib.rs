@@ -28,7 +28,7 @@ pub use document::{Document, QuirksMode};
 pub use element::{Attribute, Element, is_custom_element_name};
 pub use html5ever::{LocalName, Namespace, Prefix, QualName, local_name, ns};
 pub use node::{AttrNode, Doctype, Node, NodeData, NodeFlags};
-pub use range::{Boundary, RangeId};
+pub use range::{Boundary, Cursor, CursorId, RangeId};
 pub use rendering::{Content, Damage};
 pub use shadow::{FlatChildren, ShadowOptions, ShadowRoot};
 pub use style_dom::ElementState;

@@ -189,6 +189,7 @@ impl Dom {
     /// The one place where a node loses its parent.
     fn detach(&mut self, parent: NodeId, node: NodeId) {
         self.shift_ranges_for_removal(parent, node);
+        self.shift_cursors_for_removal(node);
         let (previous, next) = (self[node].previous_sibling, self[node].next_sibling);
         self.link(parent, previous, next);
         self.node_mut(parent).child_count -= 1;

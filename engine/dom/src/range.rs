@@ -14,7 +14,58 @@ pub struct Boundary {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct RangeId(usize);
 
+/// The place of a `NodeIterator`.
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor {
+    pub root: NodeId,
+    pub node: NodeId,
+    pub is_before: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct CursorId(usize);
+
 impl Dom {
+    pub fn add_cursor(&mut self, cursor: Cursor) -> CursorId {
+        CursorId(self.cursors.insert(cursor))
+    }
+
+    pub fn remove_cursor(&mut self, id: CursorId) {
+        self.cursors.remove(id.0);
+    }
+
+    pub fn cursor(&self, id: CursorId) -> Cursor {
+        self.cursors[id.0]
+    }
+
+    pub fn set_cursor(&mut self, id: CursorId, cursor: Cursor) {
+        self.cursors[id.0] = cursor;
+    }
+
+    /// <https://dom.spec.whatwg.org/#nodeiterator-pre-removing-steps>
+    pub(crate) fn shift_cursors_for_removal(&mut self, removed: NodeId) {
+        let mut cursors = std::mem::take(&mut self.cursors);
+        for (_, cursor) in &mut cursors {
+            let is_alive = self.get(cursor.node).is_some() && self.get(cursor.root).is_some();
+            if is_alive && self.contains(removed, cursor.node) && !self.contains(removed, cursor.root) {
+                let next = self.next_after_subtree(cursor.root, removed).filter(|_| cursor.is_before);
+                cursor.is_before = next.is_some();
+                cursor.node = next.or(self.previous_in(cursor.root, removed)).unwrap_or(cursor.root);
+            }
+        }
+        self.cursors = cursors;
+    }
+
+    /// In tree order, the nodes that start between two points, and character data that a point lies in.
+    pub fn nodes_between(&self, [start, end]: [Boundary; 2]) -> impl Iterator<Item = NodeId> {
+        let root = self[start.node].root;
+        let after =
+            |point: Boundary| self.child_at(point.node, point.offset).or(self.next_after_subtree(root, point.node));
+        let first = if self[start.node].character_data().is_some() { Some(start.node) } else { after(start) };
+        let stop = after(end);
+        std::iter::successors(first, move |&node| self.next_in(root, node)).take_while(move |&node| Some(node) != stop)
+    }
+
     pub fn add_range(&mut self, points: [Boundary; 2]) -> RangeId {
         RangeId(self.ranges.insert(points))
     }
@@ -70,7 +121,7 @@ impl Dom {
         for point in ranges.iter_mut().flat_map(|(_, points)| points) {
             if point.node == parent {
                 point.offset -= u32::from(point.offset > *index);
-            } else if self.contains(node, point.node) {
+            } else if self.contains(node, self.retarget(point.node, Some(node))) {
                 *point = Boundary { node: parent, offset: *index };
             }
         }
