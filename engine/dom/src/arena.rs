@@ -105,8 +105,22 @@ impl Dom {
             let contents = self.create(inert, NodeData::Fragment { template: Some(id) });
             self.element_mut(id).rare_mut().template_contents = Some(contents);
         }
+        self.set_is_value(id, self.element(id).attribute_by_qualified_name("is").map(|is| (*is.value).into()));
         self.journal.push(Change::Created(id));
         id
+    }
+
+    /// Makes a new HTML element wait for the definition of a customized built-in element.
+    pub fn set_is_value(&mut self, id: NodeId, is: Option<crate::LocalName>) {
+        if is.is_some() && self[id].html_tag().is_some() {
+            self.element_mut(id).rare_mut().is_value = is;
+            self.element_mut(id).state.remove(crate::ElementState::DEFINED);
+        }
+    }
+
+    /// For a new element that a constructor made without its prefix.
+    pub fn set_prefix(&mut self, id: NodeId, prefix: Option<crate::Prefix>) {
+        self.element_mut(id).name.prefix = prefix;
     }
 
     /// The root that decides whether `id` stays alive: shadow trees, template contents and attribute nodes go with

@@ -27,6 +27,8 @@ pub enum Change {
     /// For each element of a subtree that entered a document, in shadow-including tree order.
     Connected(NodeId),
     Disconnected(NodeId),
+    /// For each element of a connected subtree that `moveBefore` moved.
+    Moved(NodeId),
     /// For each element of a subtree that moved to another document.
     Adopted {
         element: NodeId,

@@ -32,6 +32,7 @@ impl Dom {
         let data = match &self[node].data {
             NodeData::Element(element) => {
                 let copy = self.create_element(document, element.name.clone(), element.attributes.clone());
+                self.set_is_value(copy, self.element(node).is_value().cloned());
                 self[copy].set(NodeFlags::ALREADY_STARTED, self[node].has(NodeFlags::ALREADY_STARTED));
                 self.journal.push(Change::Cloned { original: node, copy });
                 return copy;

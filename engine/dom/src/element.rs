@@ -37,6 +37,8 @@ pub(crate) struct RareData {
     pub custom_states: Vec<AtomIdent>,
     pub presentational_hints: Option<Declarations>,
     pub content: Option<Content>,
+    pub is_value: Option<LocalName>,
+    pub animated_style: Option<Declarations>,
 }
 
 impl Element {
@@ -84,6 +86,11 @@ impl Element {
 
     pub fn template_contents(&self) -> Option<NodeId> {
         self.rare.as_ref()?.template_contents
+    }
+
+    /// <https://dom.spec.whatwg.org/#concept-element-is-value>
+    pub fn is_value(&self) -> Option<&LocalName> {
+        self.rare.as_ref()?.is_value.as_ref()
     }
 
     /// Of a slot.

@@ -34,6 +34,24 @@ impl Dom {
         self.record_children(parent, NodeList::new(), smallvec![node], previous, next);
     }
 
+    /// <https://dom.spec.whatwg.org/#move>: the subtree stays connected, so its elements keep their state.
+    pub fn move_before(&mut self, parent: NodeId, node: NodeId, before: Option<NodeId>) -> Result<(), DomError> {
+        let top = |id| self[self.retarget(id, None)].root;
+        if top(parent) != top(node) || !(self[node].is_element() || self[node].character_data().is_some()) {
+            return DomError::hierarchy("State-preserving atomic move cannot be performed on these nodes.");
+        }
+        let (start, top_layer) = (self.journal.len(), self.document(node).top_layer.clone());
+        self.pre_insert(parent, node, before)?;
+        self.document_mut(node).top_layer = top_layer;
+        let changes = self.journal.split_off(start).into_iter().filter_map(|change| match change {
+            Change::Disconnected(_) => None,
+            Change::Connected(element) => Some(Change::Moved(element)),
+            other => Some(other),
+        });
+        self.journal.extend(changes);
+        Ok(())
+    }
+
     /// <https://dom.spec.whatwg.org/#concept-node-replace>
     pub fn replace(&mut self, parent: NodeId, old: NodeId, node: NodeId) -> Result<(), DomError> {
         self.check_insertion(parent, node, Some(old), &[old])?;

@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const SNAPSHOT_HANDLED = 1 << 6;
         /// A mutation observer has been registered on the node.
         const OBSERVED = 1 << 7;
+        /// A custom element whose constructor has run.
+        const CUSTOM = 1 << 8;
     }
 }
 

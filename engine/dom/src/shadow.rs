@@ -14,6 +14,7 @@ pub struct ShadowOptions {
     pub clonable: bool,
     pub serializable: bool,
     pub declarative: bool,
+    pub available_to_internals: bool,
 }
 
 pub struct ShadowRoot {

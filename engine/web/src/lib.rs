@@ -12,6 +12,7 @@ mod console;
 mod crypto;
 pub mod css;
 pub mod cssom_view;
+mod custom_elements;
 pub mod dom;
 pub mod event_loop;
 pub mod fetch;

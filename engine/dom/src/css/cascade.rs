@@ -107,19 +107,18 @@ impl Dom {
             .for_each(|root| self.hint_restyle(root, RestyleHint::restyle_subtree()));
     }
 
-    /// Recomputes the styles that writes have made stale. `now` is the animation clock, in seconds.
-    pub fn restyle(&mut self, document: NodeId, now: f64) {
+    /// Recomputes the styles that writes have made stale. `now` is the animation clock, in seconds. Returns whether
+    /// there were any.
+    pub fn restyle(&mut self, document: NodeId, now: f64) -> bool {
         let Some(root) = self.document_element(document).filter(|_| self.document(document).style.is_some()) else {
-            return;
+            return false;
         };
         self.flush_sheets(document, root);
-        self.with_context(document, now, |context| {
+        let has_restyled = self.with_context(document, now, |context| {
             with_handle(self, root, |root| {
                 let token = Restyle::pre_traverse(root, &context);
-                if token.should_traverse() {
-                    style::driver::traverse_dom(&Restyle(context), token, None);
-                }
-            });
+                token.should_traverse().then(|| style::driver::traverse_dom(&Restyle(context), token, None)).is_some()
+            })
         });
         let style = self.document_mut(document).style.as_mut().expect("checked above");
         style.stylist.rule_tree().maybe_gc();
@@ -129,6 +128,25 @@ impl Dom {
             node.set(NodeFlags::HAS_SNAPSHOT, false);
             node.set(NodeFlags::SNAPSHOT_HANDLED, false);
         }
+        has_restyled == Some(true)
+    }
+
+    /// Gives an element the values of its scripted animations.
+    pub fn set_animated_style(&mut self, element: NodeId, values: Option<super::Declarations>) {
+        self.element_mut(element).rare_mut().animated_style = values;
+        self.hint_restyle(element, RestyleHint::RESTYLE_SELF);
+    }
+
+    /// What these declarations alone compute to below `parent`, in the document of `node`.
+    pub fn style_from_declarations(
+        &self,
+        node: NodeId,
+        parent: &ComputedValues,
+        declarations: super::Declarations,
+    ) -> Option<Arc<ComputedValues>> {
+        self.with_context(self[node].owner, 0.0, |shared| {
+            shared.stylist.compute_for_declarations::<super::stylo::Handle>(&shared.guards, parent, declarations)
+        })
     }
 
     fn flush_sheets(&mut self, document: NodeId, root: NodeId) {

@@ -1,10 +1,11 @@
 //! Marks the elements whose style a write may change.
 
 use selectors::matching::ElementSelectorFlags as Flags;
+use style::animation::AnimationSetKey;
 use style::attr::{AttrIdentifier, AttrValue};
 use style::data::ElementDataWrapper;
 use style::invalidation::element::restyle_hints::RestyleHint;
-use style::selector_parser::ServoElementSnapshot;
+use style::selector_parser::{PseudoElement, ServoElementSnapshot};
 use style::values::GenericAtomIdent;
 
 use super::stylo::opaque;
@@ -67,6 +68,11 @@ impl Dom {
         if let Some(data) = element.styled() {
             *data.borrow_mut() = Default::default();
             element.is_styled.set(false);
+            if let Some(animations) = self.animations(id).filter(|all| !all.sets.read().is_empty()) {
+                for pseudo in [None, Some(PseudoElement::Before), Some(PseudoElement::After)] {
+                    animations.cancel_all_animations_for_key(&AnimationSetKey::new(opaque(id), pseudo));
+                }
+            }
             self[id].set(NodeFlags::DIRTY_DESCENDANTS, false);
         }
     }

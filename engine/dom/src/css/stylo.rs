@@ -248,6 +248,11 @@ impl<'a> TElement for Handle<'a> {
         self.element().inline_style.as_ref().map(|block| block.borrow_arc())
     }
 
+    /// Scripted animations use the level of the cascade that Stylo keeps for SMIL.
+    fn smil_override(&self) -> Option<ArcBorrow<'_, Locked<PropertyDeclarationBlock>>> {
+        Some(self.element().rare.as_ref()?.animated_style.as_ref()?.borrow_arc())
+    }
+
     fn animation_rule(&self, context: &SharedStyleContext) -> Option<Declarations> {
         let (key, now) = (self.animation_key(None), context.current_time_for_animations);
         context.animations.get_animation_declarations(&key, now, self.dom().style_lock())
@@ -357,7 +362,9 @@ impl<'a> TElement for Handle<'a> {
     }
 
     fn has_animations(&self, context: &SharedStyleContext) -> bool {
-        self.has_css_animations(context, None) || self.has_css_transitions(context, None)
+        self.smil_override().is_some()
+            || self.has_css_animations(context, None)
+            || self.has_css_transitions(context, None)
     }
 
     fn has_css_animations(&self, context: &SharedStyleContext, pseudo: Option<PseudoElement>) -> bool {

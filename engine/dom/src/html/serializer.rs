@@ -93,6 +93,11 @@ impl Serializer<'_> {
         match &dom[node].data {
             NodeData::Element(element) => {
                 out.extend(["<", &tag_name(element)]);
+                if let Some(is) = element.is_value().filter(|_| element.attribute_by_qualified_name("is").is_none()) {
+                    out.push_str(" is=\"");
+                    escape(out, is, true);
+                    out.push('"');
+                }
                 for attribute in &element.attributes {
                     out.extend([" ", &attribute_name(&attribute.name), "=\""]);
                     escape(out, &attribute.value, true);

@@ -218,6 +218,7 @@ impl TreeSink for Sink<'_> {
             serializable: find("shadowrootserializable").is_some(),
             manual_slots: false,
             declarative: true,
+            available_to_internals: true,
         };
         let root = self.dom.borrow_mut().attach_shadow(*host, options);
         root.map(|root| self.shadow_roots.borrow_mut().insert(*template, root)).is_ok()

@@ -201,7 +201,7 @@ impl CSSStyleDeclaration {
         if property_named(name).is_some_and(is_important) { "important" } else { "" }
     }
 
-    fn set_property(&self, name: &str, value: NullAsEmpty, priority: Option<NullAsEmpty>) -> Result<()> {
+    pub(super) fn set_property(&self, name: &str, value: NullAsEmpty, priority: Option<NullAsEmpty>) -> Result<()> {
         if let Some((face, id)) = self.font_face().zip(DescriptorId::from_ident(name).ok()) {
             return self.edit_font_face(face, |face, context| match &*value.0 {
                 "" => drop(face.descriptors.remove(id)),

@@ -1,5 +1,6 @@
 //! Style sheets and their object model, and what keeps styles up to date: <https://drafts.csswg.org/cssom/>
 
+mod animations;
 mod computed;
 mod declaration;
 mod link_element;

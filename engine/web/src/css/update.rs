@@ -2,6 +2,7 @@
 
 use tine_dom::css::Medium;
 
+use super::animations::DocumentTimeline;
 use super::media_features::Preferences;
 use super::scope::StyleScope;
 use crate::dom::tree::dom_cell;
@@ -54,7 +55,7 @@ pub fn update_style(document: NodeId) {
         return;
     }
     DocumentStyles::of(document).changed_scopes.take().iter().for_each(|root| StyleScope::flush(root.id));
-    dom_cell().borrow_mut().restyle(document, crate::event_loop::clock::running() / 1000.0);
+    DocumentTimeline::restyle(&DocumentTimeline::of(&Document::of(document)));
 }
 
 submit!(RenderingStep {

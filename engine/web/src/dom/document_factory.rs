@@ -10,6 +10,11 @@ struct ImportNodeOptions {
     self_only: bool,
 }
 
+#[derive(Dictionary)]
+struct ElementCreationOptions {
+    is: Option<String>,
+}
+
 fn refuse<T>(message: &str) -> Result<T> {
     Err(Throw::dom("NotSupportedError", message))
 }
@@ -19,8 +24,9 @@ impl Document {
         node(write(|dom| dom.create(self.id, data)))
     }
 
-    pub(super) fn create_named(&self, name: QualName) -> Gc<Node> {
-        node(write(|dom| dom.create_element(self.id, name, Vec::new())))
+    fn create_named(&self, name: QualName, options: Either<ElementCreationOptions, String>) -> Gc<Node> {
+        let is = if let Either::Left(options) = options { options.is.map(Into::into) } else { None };
+        crate::custom_elements::create_element(self, name, is)
     }
 
     fn create_attr(&self, name: QualName) -> Gc<Node> {
@@ -37,16 +43,21 @@ impl Document {
 
 #[interface]
 impl Document {
-    fn create_element(&self, name: String) -> Result<Gc<Node>> {
+    fn create_element(&self, name: String, options: Either<ElementCreationOptions, String>) -> Result<Gc<Node>> {
         names::validate(&name, names::is_element_name)?;
         let is_html =
             Some(dom().document(self.id)).is_some_and(|own| own.is_html || own.content_type == "application/xhtml+xml");
-        Ok(self.create_named(QualName::new(None, if is_html { ns!(html) } else { ns!() }, self.folded(name))))
+        Ok(self.create_named(QualName::new(None, if is_html { ns!(html) } else { ns!() }, self.folded(name)), options))
     }
 
     #[method("createElementNS")]
-    fn create_element_ns(&self, namespace: Nullable<String>, name: &str) -> Result<Gc<Node>> {
-        Ok(self.create_named(names::extract(namespace, name, names::is_element_name)?))
+    fn create_element_ns(
+        &self,
+        namespace: Nullable<String>,
+        name: &str,
+        options: Either<ElementCreationOptions, String>,
+    ) -> Result<Gc<Node>> {
+        Ok(self.create_named(names::extract(namespace, name, names::is_element_name)?, options))
     }
 
     pub(super) fn create_document_fragment(&self) -> Gc<Node> {

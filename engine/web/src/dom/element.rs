@@ -26,6 +26,11 @@ pub struct ElementInterface {
 
 inventory::collect!(ElementInterface);
 
+/// Whether an interface lists this name, and does not merely take it as one that is unknown or custom.
+pub fn has_own_interface(name: &QualName) -> bool {
+    inventory::iter::<ElementInterface>().any(|own| own.namespace == name.ns && own.tags.contains(&&*name.local))
+}
+
 pub(super) fn create_native(id: NodeId, name: &QualName) -> Gc<Node> {
     static INTERFACES: LazyLock<FxHashMap<(Namespace, LocalName), &ElementInterface>> = LazyLock::new(|| {
         let tags_of = |interface: &'static ElementInterface| {

@@ -35,7 +35,7 @@ pub use character_data::{CDATASection, CharacterData, Comment, ProcessingInstruc
 pub use document::{Document, HTMLDocument, ReadyState, XMLDocument};
 pub use document_fragment::DocumentFragment;
 pub use document_type::DocumentType;
-pub use element::{Element, ElementInterface};
+pub use element::{Element, ElementInterface, has_own_interface};
 pub use events::{Event, EventInit, EventTarget};
 pub use html_collection::HTMLCollection;
 pub use live_nodes::LiveNodes;

@@ -85,6 +85,10 @@ impl Node {
         })
     }
 
+    fn move_before(&self, moved: Gc<Node>, before: Nullable<Gc<Node>>) -> Result<()> {
+        try_write(|dom| dom.move_before(self.id, moved.id, before.0.map(|before| before.id)))
+    }
+
     fn query_selector(&self, selectors: &str) -> Result<Option<Gc<Node>>> {
         Ok(select_descendants(self.id, selectors, 1)?.pop().map(node))
     }

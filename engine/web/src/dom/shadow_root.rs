@@ -89,7 +89,11 @@ impl Element {
             clonable: init.clonable,
             serializable: init.serializable,
             declarative: false,
+            available_to_internals: crate::custom_elements::is_constructed(self.id),
         };
+        if crate::custom_elements::is_shadow_disabled(self.id) {
+            return Err(Throw::dom("NotSupportedError", "attachShadow() is disabled by disabledFeatures."));
+        }
         try_write(|dom| dom.attach_shadow(self.id, options)).map(node)
     }
 

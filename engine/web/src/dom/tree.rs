@@ -164,7 +164,7 @@ fn run_steps_for(change: &Change) {
             let parent = dom()[node].parent;
             parent.into_iter().for_each(|parent| run_steps(parent, Step::Children));
         }
-        Change::SlotAssignment(_) => {}
+        Change::SlotAssignment(_) | Change::Moved(_) => {}
     }
 }
 

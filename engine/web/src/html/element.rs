@@ -2,6 +2,7 @@
 
 use super::dataset::DOMStringMap;
 use super::reflect::reflect;
+use crate::custom_elements::construct_element;
 use crate::dom::ElementInterface;
 use crate::prelude::*;
 
@@ -42,7 +43,7 @@ macro_rules! html_element {
                 const LENGTH: usize = 0;
                 const REJECTS: bool = false;
                 fn call(call: &tine_js::Call) -> tine_js::Result<tine_js::Value> {
-                    $crate::html::construct_element(call, &$tags).map(Into::into)
+                    $crate::custom_elements::construct_element(call, &$tags).map(Into::into)
                 }
             }
             tine_js::extend!($name, |members| members.raw_constructor(tine_js::private::RawFn::of::<Constructor>()));
@@ -85,12 +86,13 @@ pub struct HTMLUnknownElement {
 submit!(ElementInterface {
     namespace: ns!(html),
     tags: &["*"],
-    create: |id| Gc::new(HTMLUnknownElement { base: HTMLElement::new(id) }).upcast()
+    create: |id| Gc::new(HTMLUnknownElement::new(id)).upcast()
 });
 
-/// <https://html.spec.whatwg.org/#htmlconstructor> of the interface for the elements with these local names.
-pub fn construct_element(_call: &Call, _tags: &[&str]) -> Result<Object> {
-    Err(Throw::type_error("Illegal constructor"))
+impl HTMLUnknownElement {
+    pub fn new(id: NodeId) -> HTMLUnknownElement {
+        HTMLUnknownElement { base: HTMLElement::new(id) }
+    }
 }
 
 reflect!(HTMLElement {

@@ -29,7 +29,7 @@ pub mod window_proxy;
 
 pub use dataset::DOMStringMap;
 pub(crate) use element::html_element;
-pub use element::{HTMLElement, construct_element};
+pub use element::{HTMLElement, HTMLUnknownElement};
 pub use global_scope::GlobalScope;
 pub(crate) use reflect::reflect;
 pub use window::Window;

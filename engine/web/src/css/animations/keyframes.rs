@@ -1,0 +1,153 @@
+//! <https://drafts.csswg.org/web-animations-1/#processing-a-keyframes-argument>, and the values between keyframes.
+
+use style::properties::animated_properties::{AnimationValue, AnimationValueMap};
+use style::properties::{ComputedValues, OwnedPropertyDeclarationId};
+use style::values::animated::{Animate, Procedure};
+
+use super::timing::Easing;
+use crate::css::declaration::{camel_case, property_named};
+use crate::css::syntax::read;
+use crate::prelude::*;
+
+#[derive(Clone, Default)]
+pub struct Keyframe {
+    offset: Option<f64>,
+    computed_offset: f64,
+    easing: Easing,
+    /// Each property's name in CSS, and its value.
+    values: Vec<(String, String)>,
+}
+
+fn css_name(attribute: &str) -> Option<String> {
+    let dashed = |c: char| c.is_ascii_uppercase().then_some('-').into_iter().chain([c.to_ascii_lowercase()]);
+    let name = match attribute {
+        "offset" | "float" => return None,
+        "cssFloat" => "float".into(),
+        custom if custom.starts_with("--") => custom.into(),
+        _ if attribute.contains('-') => return None,
+        _ => attribute.chars().flat_map(dashed).collect::<String>(),
+    };
+    property_named(&name).map(|_| name)
+}
+
+fn properties<T: FromJs>(realm: Realm, source: Object) -> Result<Vec<(String, T)>> {
+    let named = source.keys(realm)?.into_iter().filter_map(|key| Some((css_name(&key)?, key)));
+    named.map(|(name, key)| Ok((name, T::from_js(realm, source.get_key(realm, Value::string(&key))?)?))).collect()
+}
+
+fn as_list<T>(value: Either<Vec<T>, T>) -> Vec<T> {
+    match value {
+        Either::Left(list) => list,
+        Either::Right(one) => vec![one],
+    }
+}
+
+fn from_list(realm: Realm, list: Object) -> Result<Vec<Keyframe>> {
+    let one = |item: Nullable<Held<Object>>| {
+        let Some(source) = item.0.map(|item| item.get()) else { return Ok(Keyframe::default()) };
+        let easing = source.get::<Option<String>>(realm, "easing")?.map(|text| Easing::parse(&text)).transpose()?;
+        let (offset, values) = (source.get::<Nullable<f64>>(realm, "offset")?.0, properties(realm, source)?);
+        Ok(Keyframe { offset, computed_offset: 0.0, easing: easing.unwrap_or_default(), values })
+    };
+    Vec::from_js(realm, list.value())?.into_iter().map(one).collect()
+}
+
+/// From an object with a list of values for each property.
+fn from_lists(realm: Realm, source: Object) -> Result<Vec<Keyframe>> {
+    let mut frames: Vec<Keyframe> = Vec::new();
+    for (name, values) in properties::<Either<Vec<String>, String>>(realm, source)? {
+        let values = as_list(values);
+        for (index, value) in values.iter().enumerate() {
+            let at = if values.len() == 1 { 1.0 } else { index as f64 / (values.len() - 1) as f64 };
+            let place = frames.binary_search_by(|frame| frame.computed_offset.total_cmp(&at)).unwrap_or_else(|place| {
+                frames.insert(place, Keyframe { computed_offset: at, ..Keyframe::default() });
+                place
+            });
+            frames[place].values.push((name.clone(), value.clone()));
+        }
+    }
+    let offsets: Vec<Nullable<f64>> = source.get::<Option<_>>(realm, "offset")?.map(as_list).unwrap_or_default();
+    frames.iter_mut().zip(offsets).for_each(|(frame, offset)| frame.offset = offset.0);
+    let easings: Vec<String> = source.get::<Option<_>>(realm, "easing")?.map(as_list).unwrap_or_default();
+    for (frame, easing) in frames.iter_mut().zip(easings.iter().cycle()) {
+        frame.easing = Easing::parse(easing)?;
+    }
+    Ok(frames)
+}
+
+pub fn parse(realm: Realm, source: Option<Object>) -> Result<Vec<Keyframe>> {
+    let Some(source) = source else { return Ok(Vec::new()) };
+    let mut frames = if source.is_iterable(realm)? { from_list(realm, source)? } else { from_lists(realm, source)? };
+    let given = frames.iter().filter_map(|frame| frame.offset);
+    if ![0.0].into_iter().chain(given).chain([1.0]).is_sorted() {
+        return Err(Throw::type_error("Offsets must be in the range [0,1], and must not decrease."));
+    }
+    let last = frames.len().saturating_sub(1);
+    let mut known = (0, 0.0);
+    for index in 0..frames.len() {
+        let implied = if index == last { Some(1.0) } else { (index == 0).then_some(0.0) };
+        let Some(offset) = frames[index].offset.or(implied) else { continue };
+        for between in known.0 + 1..index {
+            frames[between].computed_offset =
+                known.1 + (offset - known.1) * (between - known.0) as f64 / (index - known.0) as f64;
+        }
+        (frames[index].computed_offset, known) = (offset, (index, offset));
+    }
+    Ok(frames)
+}
+
+impl Keyframe {
+    pub fn to_object(&self, realm: Realm) -> Object {
+        let object = Object::new(realm).with(realm, "offset", self.offset).with(realm, "easing", self.easing.text());
+        let object = self.values.iter().fold(object.with(realm, "composite", "auto"), |object, (name, value)| {
+            object.with(realm, &if name.starts_with("--") { name.clone() } else { camel_case(name) }, value)
+        });
+        object.with(realm, "computedOffset", self.computed_offset)
+    }
+}
+
+/// The offsets, easings and computed values of one property, from 0 to 1.
+pub struct Track(Vec<(f64, Easing, AnimationValue)>);
+
+/// `style` gives the values that the first and last keyframes leave out.
+pub fn tracks(frames: &[Keyframe], element: NodeId, style: &ComputedValues) -> Vec<Track> {
+    let mut tracks = rustc_hash::FxHashMap::<OwnedPropertyDeclarationId, Vec<_>>::default();
+    for frame in frames {
+        let css: String = frame.values.iter().map(|(name, value)| format!("{name}:{value};")).collect();
+        let block = dom().parse_declarations(element, &css);
+        let Some(computed) = dom().style_from_declarations(element, style, block.clone()) else { continue };
+        read(&block, |block| {
+            for id in block.declarations().iter().map(|declaration| declaration.id().to_physical(style.writing_mode)) {
+                let value = AnimationValue::from_computed_values(id, &computed).filter(|_| id.is_animatable());
+                tracks
+                    .entry(id.to_owned())
+                    .or_default()
+                    .extend(value.map(|value| (frame.computed_offset, frame.easing.clone(), value)));
+            }
+        });
+    }
+    let complete = |(id, mut points): (OwnedPropertyDeclarationId, Vec<(f64, Easing, AnimationValue)>)| {
+        let underlying =
+            |offset| Some((offset, Easing::default(), AnimationValue::from_computed_values(id.as_borrowed(), style)?));
+        if points.first()?.0 > 0.0 {
+            points.insert(0, underlying(0.0)?);
+        }
+        if points.last()?.0 < 1.0 {
+            points.push(underlying(1.0)?);
+        }
+        Some(Track(points))
+    };
+    tracks.into_iter().filter_map(complete).collect()
+}
+
+impl Track {
+    pub fn sample(&self, progress: f64, into: &mut AnimationValueMap) {
+        let index = self.0.partition_point(|point| point.0 <= progress).clamp(1, self.0.len() - 1);
+        let ((start, easing, from), (end, _, to)) = (&self.0[index - 1], &self.0[index]);
+        let progress =
+            if end > start { easing.apply((progress - start) / (end - start)) } else { f64::from(progress >= *end) };
+        let stepped = || if progress < 0.5 { from } else { to }.clone();
+        let value = from.animate(to, Procedure::Interpolate { progress }).unwrap_or_else(|()| stepped());
+        into.insert(value.id().to_owned(), value);
+    }
+}

@@ -1,0 +1,14 @@
+//! Web Animations, CSS animations and CSS transitions: <https://drafts.csswg.org/web-animations-1/>
+//!
+//! All three are timed by an [`animation::Animation`]. Stylo starts those that come from CSS and computes their
+//! values, at the time that it is told.
+
+mod animation;
+mod cascade;
+mod effect;
+mod events;
+mod keyframes;
+mod timeline;
+mod timing;
+
+pub(super) use timeline::DocumentTimeline;

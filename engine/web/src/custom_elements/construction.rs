@@ -1,0 +1,85 @@
+//! <https://dom.spec.whatwg.org/#concept-create-element>, and the constructors of HTML elements.
+
+use tine_dom::{QualName, html_name};
+
+use super::definition::Definition;
+use super::reactions::{CustomState, Stage};
+use super::registry::CustomElementRegistry;
+use crate::dom::tree::{adopt_native, announce_changes, dom_cell};
+use crate::html::{HTMLUnknownElement, script};
+use crate::prelude::*;
+
+/// Makes an element, and if it is a defined custom element, constructs it.
+pub fn create_element(document: &Document, name: QualName, is: Option<LocalName>) -> Gc<Node> {
+    let may_be_custom = name.ns == ns!(html) && name.local.contains('-');
+    let Some(definition) = may_be_custom.then(|| CustomElementRegistry::look_up(document, &name.local, None)).flatten()
+    else {
+        return node(write(|dom| {
+            let element = dom.create_element(document.id, name, Vec::new());
+            dom.set_is_value(element, is);
+            element
+        }));
+    };
+    let realm = definition.constructor.get().realm();
+    let constructed = construct(document, &definition).inspect_err(|thrown| script::report_exception(realm, thrown));
+    match constructed {
+        Ok(element) => {
+            write(|dom| dom.set_prefix(element.id, name.prefix));
+            element.upcast()
+        }
+        Err(_) => {
+            let id = dom_cell().borrow_mut().create_element(document.id, name, Vec::new());
+            let element = adopt_native(Gc::new(HTMLUnknownElement::new(id)).upcast());
+            CustomState::of(id).stage.set(Stage::Failed);
+            announce_changes();
+            element
+        }
+    }
+}
+
+fn construct(document: &Document, definition: &Definition) -> Result<Gc<HTMLElement>> {
+    let constructor = definition.constructor.get();
+    let element =
+        Gc::<HTMLElement>::from_js(constructor.realm(), constructor.construct(constructor.realm(), &[])?.value())?;
+    let dom = dom();
+    let (own, name) = (&dom[element.id], &definition.local_name);
+    let fault = match () {
+        () if !dom.element(element.id).attributes.is_empty() => "The result must not have attributes",
+        () if own.first_child.is_some() => "The result must not have children",
+        () if own.parent.is_some() => "The result must not have a parent",
+        () if own.owner != document.id => "The result must be in the same document",
+        () if !own.is_html(name) => "The result must have the same localName",
+        () => return Ok(element),
+    };
+    Err(Throw::dom("NotSupportedError", fault))
+}
+
+/// <https://html.spec.whatwg.org/#htmlconstructor> of the interface for the elements with these local names.
+pub fn construct_element(call: &Call, tags: &[&str]) -> Result<Object> {
+    let (realm, window) = (call.realm(), Window::of(call.realm()));
+    let class = call.this_value().as_object().filter(|&class| class != call.callee());
+    let definition = class.and_then(|class| CustomElementRegistry::of(&window)?.by_constructor(class));
+    let fits = |own: &Gc<Definition>| tags.contains(&if own.is_autonomous() { "*-*" } else { &own.local_name });
+    let definition = definition.filter(fits).ok_or_else(|| Throw::type_error("Illegal constructor"))?;
+    let prototype = match definition.constructor.get().get::<Value>(realm, "prototype")? {
+        prototype if prototype.as_object().is_some() => prototype,
+        _ => call.callee().get(realm, "prototype")?,
+    };
+    let upgrading = definition.upgrading.borrow_mut().last_mut().map(Option::take);
+    let element = match upgrading {
+        Some(claimed) => claimed.ok_or_else(|| Throw::type_error("This instance is already constructed"))?.id,
+        None => create_custom(&window.document(), &definition),
+    };
+    let wrapper = Object::from_js(realm, node(element).to_js(realm))?;
+    wrapper.set_prototype(prototype);
+    Ok(wrapper)
+}
+
+fn create_custom(document: &Document, definition: &Gc<Definition>) -> NodeId {
+    let element =
+        dom_cell().borrow_mut().create_element(document.id, html_name(definition.local_name.clone()), Vec::new());
+    dom_cell().borrow_mut().set_is_value(element, (!definition.is_autonomous()).then(|| definition.name.clone()));
+    CustomState::of(element).definition.replace(Some(definition.clone()));
+    CustomState::make_custom(element);
+    element
+}
