@@ -1,7 +1,76 @@
 //! Boxes, geometry, hit testing and pictures.
+//!
+//! A [`Layout`] belongs to one document. [`Layout::update`] rebuilds the `boxes` that writes have damaged, and lays out
+//! those and their ancestors (`flow`, `inline`). Taffy does blocks, flexbox, grid, floats and absolute positions.
+//! Every question about a place on the screen is answered by `geometry`, whose paint order also drives `paint`.
 
 #![forbid(unsafe_code)]
 
+mod boxes;
+mod flow;
 pub mod fonts;
+mod geometry;
+mod inline;
+mod paint;
+mod picture;
+mod styles;
+mod svg;
 
-pub use fonts::{font_metrics, preload};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub use kurbo::{Affine, Insets, Point, Rect, Size, Vec2};
+use tine_dom::{Dom, NodeId};
+
+use crate::boxes::BoxTree;
+use crate::fonts::{Fonts, WebFace};
+pub use crate::fonts::{font_metrics, preload};
+pub use crate::geometry::{BoxModel, Hit, Quad, Scroller};
+pub use crate::paint::{Encoding, Resources, Shot};
+pub use crate::picture::Picture;
+
+/// The boxes of one document. Coordinates are CSS pixels from the top left corner of its viewport.
+pub struct Layout {
+    tree: BoxTree,
+    viewport: Size,
+    derived: RefCell<geometry::Derived>,
+    version: u64,
+    scroll_events: Vec<NodeId>,
+}
+
+impl Layout {
+    pub fn new(document: NodeId) -> Layout {
+        Layout {
+            tree: BoxTree::new(document),
+            viewport: Size::ZERO,
+            derived: RefCell::default(),
+            version: 0,
+            scroll_events: Vec::new(),
+        }
+    }
+
+    /// Catches up with a document that has just been restyled. Does next to nothing if it has not changed.
+    pub fn update(&mut self, dom: &Dom, viewport: Size) {
+        if self.tree.update(dom) | (std::mem::replace(&mut self.viewport, viewport) != viewport) {
+            self.tree.lay_out(taffy::Size { width: viewport.width as f32, height: viewport.height as f32 });
+            self.moved();
+            self.clamp_scroll_offsets();
+        }
+    }
+
+    /// Changes whenever a box may have moved.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Call this when the page's fonts change, or one of them has loaded.
+    pub fn set_web_faces(&mut self, faces: Vec<Rc<WebFace>>) {
+        self.tree.fonts = Fonts::new(faces);
+        self.tree.invalidate_all();
+    }
+
+    fn moved(&mut self) {
+        self.version += 1;
+        self.derived.get_mut().clear();
+    }
+}

@@ -1,0 +1,166 @@
+//! What lies under a point.
+
+use std::ops::ControlFlow;
+
+use kurbo::{BezPath, Ellipse, Point, Rect, Shape, Vec2};
+use style::values::computed::PointerEvents;
+use style::values::generics::ClipRectOrAuto;
+use style::values::generics::basic_shape::{BasicShape, ClipPath, ShapeRadius};
+use style::values::generics::position::GenericPositionOrAuto;
+use tine_dom::{Dom, ElementState, NodeId};
+
+use super::Step;
+use crate::Layout;
+use crate::boxes::{BoxId, Kind, Shows};
+use crate::styles::{StyleExt, resolve};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub element: NodeId,
+    /// The document of an `<iframe>` whose content is hit, and the point in its viewport.
+    pub frame: Option<(NodeId, Point)>,
+}
+
+impl Layout {
+    /// Calls `visit` with the elements at a point, from front to back, until it breaks. One may come more than once.
+    pub fn hit_test(&self, dom: &Dom, point: Point, mut visit: impl FnMut(Hit) -> ControlFlow<()>) {
+        let is_modal = |&&element: &&NodeId| {
+            dom.get(element).is_some() && dom.element(element).state.contains(ElementState::MODAL)
+        };
+        let modal = dom.document(self.tree.document).top_layer().iter().rfind(is_modal).copied();
+        let local = |id: BoxId| self.placement(id).transform.inverse() * point;
+        let order = self.paint_order();
+        let mut steps = order.iter().rev();
+        while let Some(&step) = steps.next() {
+            let (host, target) = match step {
+                Step::Leave(id) if self.effect_clip(id).is_some_and(|clip| !clip.contains(local(id))) => {
+                    steps.find(|&&step| matches!(step, Step::Enter(entered) if entered == id));
+                    continue;
+                }
+                Step::Box(id) if self.covers(id, local(id)) => (id, id),
+                Step::Fragment(host, index) => {
+                    let Some(lines) = self.tree[host].lines() else { continue };
+                    let fragment = &lines.fragments[index as usize];
+                    if !fragment.rect.contains(local(host)) {
+                        continue;
+                    }
+                    (host, lines.owner(fragment))
+                }
+                _ => continue,
+            };
+            let own = &self.tree[target];
+            let is_cut = |clip: BoxId| !self.clip_shape(clip).contains(local(clip));
+            if self.clips_from(self.placement(host).clip).any(is_cut) || self.is_inert(dom, own.node, modal) {
+                continue;
+            }
+            let inner = match own.shows() {
+                Some(Shows::Svg(svg)) => svg.element_at(dom, own, local(host)),
+                _ => None,
+            };
+            let is_target =
+                own.style.is_visible() && own.style.get_inherited_ui().pointer_events != PointerEvents::None;
+            let frame = match own.shows() {
+                Some(&Shows::Document(document)) if own.content_box().contains(local(host)) => {
+                    Some((document, local(host) - own.content_box().origin().to_vec2()))
+                }
+                _ => None,
+            };
+            if inner
+                .into_iter()
+                .chain(is_target.then_some(own.node))
+                .any(|element| visit(Hit { element, frame }).is_break())
+            {
+                return;
+            }
+        }
+    }
+
+    fn covers(&self, id: BoxId, point: Point) -> bool {
+        let (own, rect) = (&self.tree[id], self.tree[id].border_box());
+        !matches!(own.kind, Kind::Row | Kind::RowGroup | Kind::Column)
+            && rect.contains(point)
+            && rect.to_rounded_rect(own.style.radii(rect)).contains(point)
+    }
+
+    /// <https://html.spec.whatwg.org/#inert-subtrees>
+    fn is_inert(&self, dom: &Dom, node: NodeId, modal: Option<NodeId>) -> bool {
+        for ancestor in std::iter::once(node).chain(dom.flat_ancestors(node)) {
+            if self.tree.box_of(ancestor).is_some_and(|id| self.tree[id].is_inert) {
+                return true;
+            } else if Some(ancestor) == modal {
+                return false;
+            }
+        }
+        modal.is_some()
+    }
+
+    /// What a box's `overflow` lets through, with its rounded corners.
+    pub(crate) fn clip_shape(&self, id: BoxId) -> BezPath {
+        let own = &self.tree[id];
+        let rect = own.overflow_clip().unwrap_or(own.padding_box());
+        let radii = crate::paint::inner_radii(own.style.radii(own.border_box()), super::insets(own.layout.border));
+        rect.to_rounded_rect(radii).to_path(0.1)
+    }
+
+    /// What a box's `clip` or `clip-path` lets through. A path, or a reference to one, is not applied.
+    pub(crate) fn effect_clip(&self, id: BoxId) -> Option<BezPath> {
+        let own = Some(&self.tree[id]).filter(|own| !own.is_span())?;
+        let kurbo::Size { width, height } = own.border_box().size();
+        if let ClipRectOrAuto::Rect(clip) = &own.style.get_effects().clip
+            && own.style.is_out_of_flow()
+        {
+            let edge = |edge: &style::values::computed::LengthOrAuto, auto: f64| {
+                edge.non_auto().map_or(auto, |edge| edge.px().into())
+            };
+            let (left, top) = (edge(&clip.left, 0.0), edge(&clip.top, 0.0));
+            return Some(
+                Rect::new(left, top, edge(&clip.right, width).max(left), edge(&clip.bottom, height).max(top))
+                    .to_path(0.1),
+            );
+        }
+        let ClipPath::Shape(shape, _) = &own.style.get_svg().clip_path else { return None };
+        let center = |position: &GenericPositionOrAuto<style::values::computed::Position>| match position {
+            GenericPositionOrAuto::Position(at) => {
+                Point::new(resolve(&at.horizontal, width), resolve(&at.vertical, height))
+            }
+            GenericPositionOrAuto::Auto => Point::new(width / 2.0, height / 2.0),
+        };
+        let radius =
+            |radius: &style::values::computed::basic_shape::ShapeRadius, basis: f64, sides: &[f64]| match radius {
+                ShapeRadius::Length(length) => resolve(&length.0, basis),
+                ShapeRadius::ClosestSide => sides.iter().copied().fold(f64::MAX, f64::min),
+                _ => sides.iter().copied().fold(0.0, f64::max),
+            };
+        Some(match &**shape {
+            BasicShape::Rect(inset) => {
+                let (left, top) = (resolve(&inset.rect.3, width), resolve(&inset.rect.0, height));
+                let (right, bottom) = (width - resolve(&inset.rect.1, width), height - resolve(&inset.rect.2, height));
+                Rect::new(left, top, right.max(left), bottom.max(top))
+                    .to_rounded_rect(resolve(&inset.round.top_left.0.width.0, width))
+                    .to_path(0.1)
+            }
+            BasicShape::Circle(circle) => {
+                let at = center(&circle.position);
+                let radius = radius(
+                    &circle.radius,
+                    width.hypot(height) / 2f64.sqrt(),
+                    &[at.x, at.y, width - at.x, height - at.y],
+                );
+                kurbo::Circle::new(at, radius).to_path(0.1)
+            }
+            BasicShape::Ellipse(ellipse) => {
+                let at = center(&ellipse.position);
+                let across = radius(&ellipse.semiaxis_x, width, &[at.x, width - at.x]);
+                Ellipse::new(at, Vec2::new(across, radius(&ellipse.semiaxis_y, height, &[at.y, height - at.y])), 0.0)
+                    .to_path(0.1)
+            }
+            BasicShape::Polygon(polygon) => crate::paint::polygon(
+                polygon
+                    .coordinates
+                    .iter()
+                    .map(|corner| Point::new(resolve(&corner.0, width), resolve(&corner.1, height))),
+            ),
+            BasicShape::PathOrShape(_) => return None,
+        })
+    }
+}

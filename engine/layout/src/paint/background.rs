@@ -1,0 +1,182 @@
+//! <https://drafts.csswg.org/css-backgrounds/#backgrounds>, and shadows.
+
+use anyrender::PaintScene;
+use kurbo::{Affine, Insets, Rect, RoundedRect, Size, Vec2};
+use style::computed_values::background_clip::single_value::T as Clip;
+use style::computed_values::background_origin::single_value::T as Origin;
+use style::properties::ComputedValues;
+use style::values::computed::{BackgroundSize, Image, NonNegativeLengthPercentageOrAuto};
+use style::values::specified::background::BackgroundRepeatKeyword;
+use url::Url;
+
+use super::{Painter, color, inner_radii, ring};
+use crate::boxes::{BoxId, VIEWPORT};
+use crate::geometry::insets;
+use crate::styles::{StyleExt, resolve};
+use crate::{Layout, Picture};
+
+/// More tiles than this are left out.
+const MAX_TILES: usize = 20_000;
+
+fn chosen(image: &Image) -> &Image {
+    match image {
+        Image::ImageSet(set) => set.items.get(set.selected_index).map_or(image, |item| &item.image),
+        _ => image,
+    }
+}
+
+fn url_of(image: &Image) -> Option<&Url> {
+    if let Image::Url(url) = chosen(image) { url.url().map(|url| &**url) } else { None }
+}
+
+/// The value for a layer, from a list that repeats.
+fn nth<T>(values: &[T], layer: usize) -> &T {
+    &values[layer % values.len()]
+}
+
+impl Layout {
+    /// The images that a screenshot needs in its [`Resources`](super::Resources).
+    pub fn background_urls(&self) -> impl Iterator<Item = &Url> {
+        self.tree.iter().flat_map(|own| own.style.get_background().background_image.0.iter().filter_map(url_of))
+    }
+
+    /// The box whose background covers the canvas: <https://drafts.csswg.org/css-backgrounds/#special-backgrounds>
+    pub(super) fn canvas_source(&self) -> Option<BoxId> {
+        let style = &self.tree[self.tree.root?].style;
+        let background = style.get_background();
+        let is_bare = color(style, &background.background_color).components[3] == 0.0
+            && background.background_image.0.iter().all(|image| matches!(image, Image::None));
+        if is_bare { self.tree.body } else { self.tree.root }
+    }
+}
+
+impl Painter<'_> {
+    pub(super) fn draw_canvas(&mut self) {
+        let tree = &self.layout.tree;
+        let Some((source, root)) = self.layout.canvas_source().zip(tree.root) else { return };
+        self.transform = self.base * Affine::translate(-tree[VIEWPORT].scroll);
+        let (style, everything) = (&tree[source].style, self.transform.inverse().transform_rect_bbox(self.canvas));
+        self.fill(&everything, color(style, &style.get_background().background_color));
+        for layer in (0..style.get_background().background_image.0.len()).rev() {
+            self.draw_layer(style, layer, tree[root].padding_box() + tree[root].location(), everything);
+        }
+    }
+
+    pub(super) fn draw_background(&mut self, style: &ComputedValues, rect: Rect, border: Insets, padding: Insets) {
+        let (background, radii) = (style.get_background(), style.radii(rect));
+        let padded =
+            Insets::new(border.x0 + padding.x0, border.y0 + padding.y0, border.x1 + padding.x1, border.y1 + padding.y1);
+        let shape = |layer: usize| {
+            let inset = match nth(&background.background_clip.0, layer) {
+                Clip::PaddingBox => border,
+                Clip::ContentBox => padded,
+                _ => Insets::ZERO,
+            };
+            (rect - inset).to_rounded_rect(inner_radii(radii, inset))
+        };
+        let layers = background.background_image.0.len();
+        self.fill(&shape(layers - 1), color(style, &background.background_color));
+        for layer in (0..layers).rev().filter(|&layer| !matches!(background.background_image.0[layer], Image::None)) {
+            let area = match nth(&background.background_origin.0, layer) {
+                Origin::BorderBox => rect,
+                Origin::PaddingBox => rect - border,
+                Origin::ContentBox => rect - padded,
+            };
+            self.clipped(&shape(layer), |painter| painter.draw_layer(style, layer, area, rect));
+        }
+    }
+
+    /// Tiles `cover` with an image that is sized and placed in `area`.
+    fn draw_layer(&mut self, style: &ComputedValues, layer: usize, area: Rect, cover: Rect) {
+        let background = style.get_background();
+        let image = chosen(&background.background_image.0[layer]);
+        let picture = url_of(image).and_then(|url| self.resources.images.get(url));
+        let size = tile_size(nth(&background.background_size.0, layer), picture.map(|picture| &**picture), area.size());
+        let x = resolve(nth(&background.background_position_x.0, layer), area.width() - size.width);
+        let y = resolve(nth(&background.background_position_y.0, layer), area.height() - size.height);
+        let first = self.snap(Rect::from_origin_size(area.origin() + Vec2::new(x, y), size));
+        if first.is_zero_area() || (picture.is_none() && !matches!(image, Image::Gradient(_))) {
+            return;
+        }
+        let cover = cover.intersect(self.transform.inverse().transform_rect_bbox(self.canvas));
+        let steps = |repeat: BackgroundRepeatKeyword, from: f64, to: f64, length: f64| match repeat {
+            BackgroundRepeatKeyword::NoRepeat => 0..1,
+            _ => (from / length).floor() as i32..(to / length).ceil() as i32,
+        };
+        let repeat = nth(&background.background_repeat.0, layer);
+        let columns = steps(repeat.0, cover.x0 - first.x0, cover.x1 - first.x0, first.width());
+        let rows = steps(repeat.1, cover.y0 - first.y0, cover.y1 - first.y0, first.height());
+        for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))).take(MAX_TILES) {
+            let tile = first + Vec2::new(first.width() * f64::from(column), first.height() * f64::from(row));
+            match (picture, image) {
+                (Some(picture), _) => self.draw_picture(picture, tile),
+                (None, Image::Gradient(gradient)) => self.draw_gradient(style, gradient, tile),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn draw_shadows(&mut self, style: &ComputedValues, shape: RoundedRect, are_inset: bool) {
+        for shadow in style.get_effects().box_shadow.0.iter().rev().filter(|shadow| shadow.inset == are_inset) {
+            let [x, y, blur, spread] =
+                [shadow.base.horizontal, shadow.base.vertical, shadow.base.blur.0, shadow.spread]
+                    .map(|length| f64::from(length.px()));
+            let (tint, spread) = (color(style, &shadow.base.color), if are_inset { -spread } else { spread });
+            let (rect, radii) = (
+                shape.rect().inflate(spread, spread) + Vec2::new(x, y),
+                inner_radii(shape.radii(), Insets::uniform(-spread)),
+            );
+            let cast = if rect.width() > 0.0 && rect.height() > 0.0 {
+                rect.to_rounded_rect(radii)
+            } else {
+                RoundedRect::default()
+            };
+            let around = rect.abs().union(shape.rect()).inflate(blur * 2.0 + 1.0, blur * 2.0 + 1.0);
+            match are_inset {
+                // An inset shadow is drawn sharp.
+                true => self.clipped(&shape, |painter| painter.fill(&ring(&around, &cast), tint)),
+                false => self.clipped(&ring(&around, &shape), |painter| match blur > 0.0 {
+                    true => painter.scene.draw_box_shadow(
+                        painter.transform,
+                        cast.rect(),
+                        tint,
+                        cast.radii().top_left,
+                        blur / 2.0,
+                    ),
+                    false => painter.fill(&cast, tint),
+                }),
+            }
+        }
+    }
+
+    /// Draws a box or a span: its shadows, its background unless the canvas has taken that, and its border.
+    pub(super) fn draw_decorations(&mut self, id: BoxId, rect: Rect, border: Insets) {
+        let own = &self.layout.tree[id];
+        let (style, radii) = (&*own.style, own.style.radii(rect));
+        self.draw_shadows(style, rect.to_rounded_rect(radii), false);
+        if Some(id) != self.layout.canvas_source() {
+            self.draw_background(style, rect, border, insets(own.layout.padding));
+        }
+        self.draw_shadows(style, (rect - border).to_rounded_rect(inner_radii(radii, border)), true);
+        self.draw_border(own, rect, border);
+    }
+}
+
+fn tile_size(size: &BackgroundSize, picture: Option<&Picture>, area: Size) -> Size {
+    let (natural, ratio) =
+        picture.map_or((area, None), |picture| (picture.size_in(area), picture.natural.ratio.map(f64::from)));
+    let length =
+        |length: &NonNegativeLengthPercentageOrAuto, basis| length.non_auto().map(|length| resolve(&length.0, basis));
+    match (size, ratio) {
+        (BackgroundSize::Cover, Some(ratio)) => Size::new(ratio, 1.0) * area.height.max(area.width / ratio),
+        (BackgroundSize::Contain, Some(ratio)) => Size::new(ratio, 1.0) * area.height.min(area.width / ratio),
+        (BackgroundSize::ExplicitSize { width, height }, _) => {
+            let (width, height) = (length(width, area.width), length(height, area.height));
+            Size::new(
+                width.or(height.zip(ratio).map(|(height, ratio)| height * ratio)).unwrap_or(natural.width),
+                height.or(width.zip(ratio).map(|(width, ratio)| width / ratio)).unwrap_or(natural.height),
+            )
+        }
+        _ => area,
+    }
+}

@@ -1,0 +1,198 @@
+//! Questions that several parts of layout ask of a computed style.
+
+use std::sync::LazyLock;
+
+use kurbo::{Affine, Rect, RoundedRectRadii, Size};
+use style::computed_values::direction::T as Direction;
+use style::computed_values::position::T as Position;
+use style::computed_values::visibility::T as Visibility;
+use style::properties::{ComputedValues, style_structs};
+use style::servo_arc::Arc;
+use style::values::computed::{BorderCornerRadius, Length, LengthPercentage, Overflow, Rotate};
+use style::values::generics::font::LineHeight;
+use style::values::generics::transform::{Scale, Translate};
+use style::values::specified::box_::{Contain, WillChangeBits};
+use stylo_taffy::convert::resolve_calc_value;
+use stylo_taffy::{StyleFlags, TaffyStyloStyle};
+use taffy::{CoreStyle, MaybeResolve, ResolveOrZero};
+
+use crate::fonts::Metrics;
+
+pub type Style = Arc<ComputedValues>;
+pub type Edges = taffy::Rect<f32>;
+
+/// The style of anonymous boxes.
+pub static INITIAL: LazyLock<Style> =
+    LazyLock::new(|| ComputedValues::initial_values_with_font_override(style_structs::Font::initial_values()));
+
+pub fn resolve(value: &LengthPercentage, basis: f64) -> f64 {
+    value.resolve(Length::new(basis as f32)).px().into()
+}
+
+/// Chromium keeps lengths in 64ths of a pixel.
+pub fn floor_to_unit(length: f32) -> f32 {
+    (length * 64.0 + 0.01).floor() / 64.0
+}
+
+pub fn ceil_to_unit(length: f32) -> f32 {
+    (length * 64.0 - 0.01).ceil() / 64.0
+}
+
+pub trait StyleExt {
+    fn values(&self) -> &ComputedValues;
+
+    fn plain(&self) -> TaffyStyloStyle<&ComputedValues> {
+        TaffyStyloStyle::new(self.values(), StyleFlags::empty())
+    }
+
+    fn position(&self) -> Position {
+        self.values().get_box().position
+    }
+
+    fn is_out_of_flow(&self) -> bool {
+        matches!(self.position(), Position::Absolute | Position::Fixed)
+    }
+
+    fn is_float(&self) -> bool {
+        self.values().get_box().float.is_floating() && !self.is_out_of_flow()
+    }
+
+    fn is_rtl(&self) -> bool {
+        self.values().get_inherited_box().direction == Direction::Rtl
+    }
+
+    fn is_visible(&self) -> bool {
+        self.values().get_inherited_box().visibility == Visibility::Visible
+    }
+
+    fn scrolls(&self) -> bool {
+        self.values().get_box().overflow_x.is_scrollable()
+    }
+
+    /// Whether what overflows is cut off, across and down.
+    fn clips(&self) -> [bool; 2] {
+        let own = self.values().get_box();
+        [own.overflow_x, own.overflow_y].map(|axis| axis != Overflow::Visible || own.contain.contains(Contain::PAINT))
+    }
+
+    fn font_size_px(&self) -> f32 {
+        self.values().get_font().font_size.used_size().px()
+    }
+
+    /// `None` for `normal`.
+    fn fixed_line_height(&self) -> Option<f32> {
+        match self.values().get_font().line_height {
+            LineHeight::Normal => None,
+            LineHeight::Number(factor) => Some(floor_to_unit(factor.0 * self.font_size_px())),
+            LineHeight::Length(length) => Some(floor_to_unit(length.0.px())),
+        }
+    }
+
+    fn used_line_height(&self, font: Metrics) -> f32 {
+        self.fixed_line_height().unwrap_or(font.ascent + font.descent + font.line_gap)
+    }
+
+    /// Automatic margins count as zero.
+    fn margins(&self, basis: Option<f32>) -> Edges {
+        self.plain().margin().resolve_or_zero(basis, resolve_calc_value)
+    }
+
+    fn paddings(&self, basis: Option<f32>) -> Edges {
+        self.plain().padding().resolve_or_zero(basis, resolve_calc_value)
+    }
+
+    fn borders(&self) -> Edges {
+        self.plain().border().resolve_or_zero(None, resolve_calc_value)
+    }
+
+    fn insets(&self, basis: taffy::Size<Option<f32>>) -> taffy::Rect<Option<f32>> {
+        let inset = self.plain().inset();
+        taffy::Rect {
+            left: inset.left.maybe_resolve(basis.width, resolve_calc_value),
+            right: inset.right.maybe_resolve(basis.width, resolve_calc_value),
+            top: inset.top.maybe_resolve(basis.height, resolve_calc_value),
+            bottom: inset.bottom.maybe_resolve(basis.height, resolve_calc_value),
+        }
+    }
+
+    fn relative_offset(&self, basis: taffy::Size<Option<f32>>) -> taffy::Point<f32> {
+        if self.position() != Position::Relative {
+            return taffy::Point::ZERO;
+        }
+        let inset = self.insets(basis);
+        let offset = |start: Option<f32>, end: Option<f32>| start.or(end.map(|end| -end)).unwrap_or(0.0);
+        taffy::Point { x: offset(inset.left, inset.right), y: offset(inset.top, inset.bottom) }
+    }
+
+    /// The preferred, least and greatest size of the border box, given the room that padding and borders take.
+    fn size_limits(&self, basis: taffy::Size<Option<f32>>, frame: taffy::Size<f32>) -> [taffy::Size<Option<f32>>; 3] {
+        use taffy::MaybeMath;
+        let style = self.plain();
+        let extra = if style.box_sizing() == taffy::BoxSizing::ContentBox { frame } else { taffy::Size::ZERO };
+        let sizes: [taffy::Size<Option<f32>>; 3] = [
+            CoreStyle::size(&style).maybe_resolve(basis, resolve_calc_value),
+            style.min_size().maybe_resolve(basis, resolve_calc_value),
+            style.max_size().maybe_resolve(basis, resolve_calc_value),
+        ];
+        sizes.map(|size| size.maybe_add(extra).maybe_max(frame))
+    }
+
+    /// Leaves out `z-index`, which counts only on some boxes.
+    fn forces_stacking_context(&self) -> bool {
+        let (values, own) = (self.values(), self.values().get_box());
+        let promised =
+            WillChangeBits::STACKING_CONTEXT_UNCONDITIONAL | WillChangeBits::OPACITY | WillChangeBits::TRANSFORM;
+        values.guarantees_stacking_context()
+            || matches!(own.position, Position::Fixed | Position::Sticky)
+            || own.has_transform_or_perspective()
+            || own.isolation == style::computed_values::isolation::T::Isolate
+            || own.contain.intersects(Contain::LAYOUT | Contain::PAINT)
+            || own.will_change.bits.intersects(promised)
+            || !values.get_effects().filter.0.is_empty()
+            || !values.get_effects().backdrop_filter.0.is_empty()
+    }
+
+    /// The transform of a border box of this size. One in three dimensions is flattened, without perspective.
+    fn transform(&self, size: Size) -> Option<Affine> {
+        let own = self.values().get_box();
+        if !own.has_transform_or_perspective() {
+            return None;
+        }
+        let (origin, mut matrix) = (&own.transform_origin, Affine::IDENTITY);
+        if let Translate::Translate(x, y, _) = &own.translate {
+            matrix *= Affine::translate((resolve(x, size.width), resolve(y, size.height)));
+        }
+        if let Rotate::Rotate(angle) = &own.rotate {
+            matrix *= Affine::rotate(angle.radians64());
+        }
+        if let Scale::Scale(x, y, _) = own.scale {
+            matrix *= Affine::scale_non_uniform(x.into(), y.into());
+        }
+        let [zero, width, height] = [0.0, size.width, size.height].map(|length| Length::new(length as f32));
+        if let Ok((list, _)) = own.transform.to_transform_3d_matrix(Some(&euclid::rect(zero, zero, width, height))) {
+            matrix *= Affine::new([list.m11, list.m12, list.m21, list.m22, list.m41, list.m42].map(f64::from));
+        }
+        let origin = kurbo::Vec2::new(resolve(&origin.horizontal, size.width), resolve(&origin.vertical, size.height));
+        Some(Affine::translate(origin) * matrix * Affine::translate(-origin))
+    }
+
+    /// An elliptical corner counts as the circle that fits in it.
+    fn radii(&self, rect: Rect) -> RoundedRectRadii {
+        let border = self.values().get_border();
+        let radius = |corner: &BorderCornerRadius| {
+            resolve(&corner.0.width.0, rect.width()).min(resolve(&corner.0.height.0, rect.height()))
+        };
+        RoundedRectRadii::new(
+            radius(&border.border_top_left_radius),
+            radius(&border.border_top_right_radius),
+            radius(&border.border_bottom_right_radius),
+            radius(&border.border_bottom_left_radius),
+        )
+    }
+}
+
+impl StyleExt for ComputedValues {
+    fn values(&self) -> &ComputedValues {
+        self
+    }
+}
