@@ -25,7 +25,7 @@ use tine_dom::{Dom, NodeId};
 use crate::boxes::BoxTree;
 use crate::fonts::{Fonts, WebFace};
 pub use crate::fonts::{font_metrics, preload};
-pub use crate::geometry::{BoxModel, Hit, Quad, Scroller};
+pub use crate::geometry::{BoxModel, Quad, Scroller};
 pub use crate::paint::{Encoding, Resources, Shot};
 pub use crate::picture::Picture;
 
@@ -34,7 +34,6 @@ pub struct Layout {
     tree: BoxTree,
     viewport: Size,
     derived: RefCell<geometry::Derived>,
-    version: u64,
     scroll_events: Vec<NodeId>,
 }
 
@@ -44,7 +43,7 @@ impl Layout {
             tree: BoxTree::new(document),
             viewport: Size::ZERO,
             derived: RefCell::default(),
-            version: 0,
+
             scroll_events: Vec::new(),
         }
     }
@@ -58,9 +57,8 @@ impl Layout {
         }
     }
 
-    /// Changes whenever a box may have moved.
-    pub fn version(&self) -> u64 {
-        self.version
+    pub fn viewport(&self) -> Size {
+        self.viewport
     }
 
     /// Call this when the page's fonts change, or one of them has loaded.
@@ -69,8 +67,22 @@ impl Layout {
         self.tree.invalidate_all();
     }
 
+    /// The `transform` property of a box of some size, as a matrix.
+    pub fn transform_matrix(style: &style::properties::ComputedValues, size: Size) -> Option<[f32; 16]> {
+        let [zero, width, height] =
+            [0.0, size.width, size.height].map(|length| style::values::computed::Length::new(length as f32));
+        Some(
+            style
+                .get_box()
+                .transform
+                .to_transform_3d_matrix(Some(&euclid::rect(zero, zero, width, height)))
+                .ok()?
+                .0
+                .to_array(),
+        )
+    }
+
     fn moved(&mut self) {
-        self.version += 1;
         self.derived.get_mut().clear();
     }
 }

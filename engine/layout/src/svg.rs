@@ -13,7 +13,7 @@ use style::values::generics::svg::SVGPaintKind;
 use tine_dom::{Dom, Node, NodeId, local_name, ns};
 use usvg::tiny_skia_path::PathSegment;
 
-use crate::boxes::{LayoutBox, NaturalSize, Shows};
+use crate::boxes::{BoxId, LayoutBox, NaturalSize, Shows};
 use crate::paint::color;
 use crate::styles::StyleExt;
 use crate::{Layout, Quad};
@@ -59,7 +59,7 @@ pub(crate) struct Drawing {
     size: Size,
     pub tree: usvg::Tree,
     elements: FxHashMap<String, NodeId>,
-    bounds: FxHashMap<NodeId, Rect>,
+    bounds: FxHashMap<NodeId, [Rect; 2]>,
 }
 
 #[derive(Default)]
@@ -97,11 +97,19 @@ impl InlineSvg {
         writer.write(own.node, None, true, 0);
         let mut drawing =
             Drawing { size, tree: parse(&writer.markup)?, elements: writer.elements, bounds: FxHashMap::default() };
+        let rect = |rect: usvg::Rect| {
+            Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into())
+        };
+        // A view box puts the content into one more group.
+        let content = match drawing.tree.root().children() {
+            [usvg::Node::Group(inner)] if inner.id().is_empty() => inner,
+            _ => drawing.tree.root(),
+        };
+        drawing.bounds.insert(own.node, [size.to_rect(), rect(content.bounding_box())]);
         let mut pending: Vec<&usvg::Node> = drawing.tree.root().children().iter().collect();
         while let Some(node) = pending.pop() {
-            let (rect, element) = (node.abs_bounding_box(), drawing.elements.get(node.id()));
-            let rect = Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into());
-            drawing.bounds.extend(element.map(|&element| (element, rect)));
+            let rects = [node.abs_bounding_box(), node.bounding_box()].map(rect);
+            drawing.bounds.extend(drawing.elements.get(node.id()).map(|&element| (element, rects)));
             if let usvg::Node::Group(group) = node {
                 pending.extend(group.children());
             }
@@ -138,7 +146,7 @@ impl Drawing {
                     outline.close_path();
                     is_on_stroke || ((path.fill().is_some() || !is_painted_only) && outline.contains(point))
                 }
-                _ => self.bounds.get(&element?)?.contains(point),
+                _ => self.bounds.get(&element?)?[0].contains(point),
             };
             element.filter(|_| is_hit)
         })
@@ -158,13 +166,23 @@ fn outline(path: &usvg::Path) -> BezPath {
 }
 
 impl Layout {
-    /// The bounds of an element inside an `<svg>`.
-    pub(crate) fn svg_quad(&self, dom: &Dom, node: NodeId) -> Option<Quad> {
+    /// The box of the outermost `<svg>` around an element, and the element's bounds in that and in its own space.
+    fn svg_bounds(&self, dom: &Dom, node: NodeId) -> Option<(BoxId, [Rect; 2])> {
         dom[node].as_element().filter(|element| element.name.ns == ns!(svg))?;
-        let id = dom.flat_ancestors(node).find_map(|ancestor| self.tree.box_of(ancestor))?;
+        let id =
+            std::iter::once(node).chain(dom.flat_ancestors(node)).find_map(|ancestor| self.tree.box_of(ancestor))?;
         let Shows::Svg(svg) = self.tree[id].shows()? else { return None };
-        let bounds = *svg.drawing(dom, &self.tree[id])?.bounds.get(&node)?;
+        Some((id, *svg.drawing(dom, &self.tree[id])?.bounds.get(&node)?))
+    }
+
+    pub(crate) fn svg_quad(&self, dom: &Dom, node: NodeId) -> Option<Quad> {
+        let (id, [bounds, _]) = self.svg_bounds(dom, node)?;
         Some(Quad::new(bounds + self.tree[id].content_box().origin().to_vec2(), self.placement(id).transform))
+    }
+
+    /// <https://svgwg.org/svg2-draft/coords.html#BoundingBoxes>
+    pub fn svg_bounding_box(&self, dom: &Dom, node: NodeId) -> Option<Rect> {
+        Some(self.svg_bounds(dom, node)?.1[1])
     }
 }
 

@@ -188,7 +188,9 @@ fn uses_parent_size(own: &LayoutBox) -> bool {
             .any(has_percentage)
         || [&position.max_width, &position.max_height].into_iter().any(has_max_percentage)
         || paddings.into_iter().any(|padding| padding.0.has_percentage())
-        || [&margin.margin_top, &margin.margin_bottom].into_iter().any(|margin| matches!(margin, GenericMargin::LengthPercentage(length) if length.has_percentage()))
+        || [&margin.margin_top, &margin.margin_bottom]
+            .into_iter()
+            .any(|margin| matches!(margin, GenericMargin::LengthPercentage(length) if length.has_percentage()))
 }
 
 /// <https://drafts.csswg.org/css-sizing/#min-content-zero>

@@ -14,16 +14,9 @@ use crate::Layout;
 use crate::boxes::{BoxId, Kind, Shows};
 use crate::styles::{StyleExt, resolve};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Hit {
-    pub element: NodeId,
-    /// The document of an `<iframe>` whose content is hit, and the point in its viewport.
-    pub frame: Option<(NodeId, Point)>,
-}
-
 impl Layout {
     /// Calls `visit` with the elements at a point, from front to back, until it breaks. One may come more than once.
-    pub fn hit_test(&self, dom: &Dom, point: Point, mut visit: impl FnMut(Hit) -> ControlFlow<()>) {
+    pub fn hit_test(&self, dom: &Dom, point: Point, mut visit: impl FnMut(NodeId) -> ControlFlow<()>) {
         let is_modal = |&&element: &&NodeId| {
             dom.get(element).is_some() && dom.element(element).state.contains(ElementState::MODAL)
         };
@@ -59,17 +52,7 @@ impl Layout {
             };
             let is_target =
                 own.style.is_visible() && own.style.get_inherited_ui().pointer_events != PointerEvents::None;
-            let frame = match own.shows() {
-                Some(&Shows::Document(document)) if own.content_box().contains(local(host)) => {
-                    Some((document, local(host) - own.content_box().origin().to_vec2()))
-                }
-                _ => None,
-            };
-            if inner
-                .into_iter()
-                .chain(is_target.then_some(own.node))
-                .any(|element| visit(Hit { element, frame }).is_break())
-            {
+            if inner.into_iter().chain(is_target.then_some(own.node)).any(|element| visit(element).is_break()) {
                 return;
             }
         }

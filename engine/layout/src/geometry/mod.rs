@@ -12,7 +12,6 @@ use kurbo::{Affine, Insets, Point, Rect, Vec2};
 use rustc_hash::FxHashMap;
 use style::computed_values::position::T as Position;
 
-pub use self::hit_test::Hit;
 pub(crate) use self::order::Step;
 pub use self::rects::BoxModel;
 pub use self::scrolling::Scroller;

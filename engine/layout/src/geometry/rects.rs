@@ -22,6 +22,14 @@ pub struct BoxModel {
     pub is_inline: bool,
 }
 
+/// For text and SVG shapes, which have only bounds.
+impl From<Rect> for BoxModel {
+    fn from(rect: Rect) -> BoxModel {
+        let (transform, [margin, border, padding]) = (Affine::translate(rect.origin().to_vec2()), [Insets::ZERO; 3]);
+        BoxModel { size: rect.size(), margin, border, padding, transform, is_inline: true }
+    }
+}
+
 impl Layout {
     /// The fragments of a box, each in the border box of its host.
     pub(super) fn fragments(&self, id: BoxId) -> Vec<(BoxId, Rect)> {
@@ -148,7 +156,7 @@ impl Layout {
 
     /// The padding box of an element that clips, or else its border box.
     pub fn visible_area(&self, dom: &Dom, node: NodeId) -> Option<Rect> {
-        match self.tree.box_of(node).filter(|&id| self.tree[id].overflow_clip().is_some()) {
+        match self.tree.box_of(node).filter(|&id| id == VIEWPORT || self.tree[id].overflow_clip().is_some()) {
             Some(id) => Some(self.placement(id).transform.transform_rect_bbox(self.tree[id].padding_box())),
             None => self.bounding_rect(dom, node),
         }

@@ -70,7 +70,10 @@ impl ComputedStyle {
             LonghandId::Content if matches!(self.pseudo, Some(PseudoElement::Before | PseudoElement::After)) => {
                 (computed() == "normal").then(|| "none".into())
             }
-            _ => None,
+            physical => {
+                let element = self.element.as_ref().filter(|_| self.pseudo.is_none());
+                crate::cssom_view::used_value(element.map(|element| element.id), values, physical)
+            }
         }
     }
 

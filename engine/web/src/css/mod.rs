@@ -43,4 +43,4 @@ macro_rules! indexed {
     };
 }
 
-use indexed;
+pub(crate) use indexed;

@@ -6,7 +6,7 @@ mod document;
 mod element;
 mod element_references;
 mod elements;
-mod error_event;
+pub(crate) mod error_event;
 pub mod event_handlers;
 mod global_scope;
 mod iframe;

@@ -207,4 +207,11 @@ pub(super) fn scroll_to_fragment(document: &Document) {
         old.into_iter().for_each(|old| dom.set_state(old.id, ElementState::URLTARGET, false));
         element.into_iter().for_each(|element| dom.set_state(element, ElementState::URLTARGET, true));
     });
+    match element {
+        Some(element) => crate::cssom_view::scroll_to_anchor(element),
+        None if url.fragment().is_some_and(|name| name.is_empty() || name.eq_ignore_ascii_case("top")) => {
+            crate::cssom_view::scroll_to_top(document.id)
+        }
+        None => {}
+    }
 }
