@@ -8,18 +8,21 @@
 #![allow(clippy::upper_case_acronyms, reason = "interfaces keep the names that their standards give them")]
 
 pub mod browser;
+mod clipboard;
 mod console;
 mod crypto;
 pub mod css;
 pub mod cssom_view;
 mod custom_elements;
 pub mod dom;
+mod editing;
 pub mod event_loop;
 pub mod fetch;
 pub mod file_api;
 mod geometry;
 pub mod html;
 mod intersection_observer;
+pub mod input;
 mod performance;
 mod prelude;
 mod resize_observer;

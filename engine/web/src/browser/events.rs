@@ -51,6 +51,14 @@ pub enum BrowserEvent<'a> {
         name: &'a str,
     },
 
+    FileChooserOpened {
+        frame: &'a Rc<Frame>,
+        input: NodeId,
+    },
+    DragStarted {
+        frame: &'a Rc<Frame>,
+        payload: &'a crate::input::drag::Payload,
+    },
     DialogOpened {
         page: &'a Rc<Page>,
         dialog: &'a Dialog,
@@ -111,6 +119,7 @@ impl BrowserEvent<'_> {
             DocumentReady(frame) | Reached { frame, .. } | UrlChanged(frame) | RealmCreated { frame, .. } => {
                 Some(frame.page())
             }
+            FileChooserOpened { frame, .. } | DragStarted { frame, .. } => Some(frame.page()),
             Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
             RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
                 Some(exchange.page.clone())

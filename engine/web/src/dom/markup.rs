@@ -15,7 +15,7 @@ struct GetHTMLOptions {
 }
 
 /// <https://html.spec.whatwg.org/#fragment-parsing-algorithm-steps>. The next write announces the new nodes.
-pub(super) fn parse_fragment(context: NodeId, markup: &str) -> Result<NodeId> {
+pub(crate) fn parse_fragment(context: NodeId, markup: &str) -> Result<NodeId> {
     Ok(html::parse_fragment(dom_cell(), context, markup, false))
 }
 

@@ -14,11 +14,15 @@ use crate::prelude::*;
 /// html_element!(HTMLOptionElement, ["option"], { is_selected: Cell<bool> });
 /// ```
 macro_rules! html_element {
-    ($name:ident, $($rest:tt)*) => {
-        $crate::html::html_element!($name: $crate::html::HTMLElement, $($rest)*);
+    ($(#[$option:meta])* $name:ident, $($rest:tt)*) => {
+        $crate::html::html_element!($(#[$option])* $name: $crate::html::HTMLElement, $($rest)*);
     };
-    ($name:ident: $base:ty, $tags:expr $(, { $($(#[$doc:meta])* $visibility:vis $field:ident: $type:ty),* $(,)? })?) => {
+    (
+        $(#[$option:meta])* $name:ident: $base:ty, $tags:expr
+        $(, { $($(#[$doc:meta])* $visibility:vis $field:ident: $type:ty),* $(,)? })?
+    ) => {
         #[derive(tine_js::Native)]
+        $(#[$option])*
         pub struct $name {
             base: $base,
             $($($(#[$doc])* $visibility $field: $type,)*)?

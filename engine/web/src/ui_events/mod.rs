@@ -13,7 +13,7 @@ pub use keyboard_event::{KeyboardEvent, KeyboardEventInit};
 pub use modifiers::{EventModifierInit, Modifiers};
 pub use mouse_event::{MouseEvent, MouseEventInit, WheelEvent, WheelEventInit};
 pub use pointer_event::{PointerEvent, PointerEventInit};
-pub use text_events::{CompositionEvent, CompositionEventInit, InputEvent, InputEventInit, TextEvent};
+pub use text_events::{CompositionEvent, InputEvent, InputEventInit, TextEvent};
 pub use ui_event::{FocusEvent, FocusEventInit, UIEvent, UIEventInit};
 
 /// Gives an event that has `new(kind, init)` its constructor, and `blank` for `document.createEvent`.

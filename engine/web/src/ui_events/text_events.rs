@@ -1,6 +1,8 @@
 //! <https://w3c.github.io/uievents/#events-inputevents> and <https://w3c.github.io/uievents/#events-compositionevents>
 
 use super::{UIEvent, UIEventInit, event_constructor, getters};
+use crate::dom::StaticRange;
+use crate::html::drag_and_drop::DataTransfer;
 use crate::prelude::*;
 
 #[derive(Dictionary, Default)]
@@ -9,6 +11,8 @@ pub struct InputEventInit {
     pub data: Nullable<String>,
     pub input_type: String,
     pub is_composing: bool,
+    pub data_transfer: Nullable<Gc<DataTransfer>>,
+    pub target_ranges: Vec<Gc<StaticRange>>,
 }
 
 #[derive(Native)]
@@ -17,12 +21,21 @@ pub struct InputEvent {
     data: Option<String>,
     input_type: String,
     is_composing: bool,
+    transfer: Option<Gc<DataTransfer>>,
+    target_ranges: Vec<Gc<StaticRange>>,
 }
 
 impl InputEvent {
     pub fn new(kind: &str, init: InputEventInit) -> InputEvent {
-        let InputEventInit { base, data, input_type, is_composing } = init;
-        InputEvent { base: UIEvent::new(kind, base), data: data.0, input_type, is_composing }
+        let InputEventInit { base, data, input_type, is_composing, data_transfer, target_ranges } = init;
+        InputEvent {
+            base: UIEvent::new(kind, base),
+            data: data.0,
+            input_type,
+            is_composing,
+            transfer: data_transfer.0,
+            target_ranges,
+        }
     }
 }
 
@@ -31,7 +44,15 @@ getters!(InputEvent, |event| {
     data: event.data.as_ref(),
     inputType: &event.input_type,
     isComposing: event.is_composing,
+    dataTransfer: event.transfer.clone(),
 });
+
+#[interface]
+impl InputEvent {
+    fn get_target_ranges(&self) -> Vec<Gc<StaticRange>> {
+        self.target_ranges.clone()
+    }
+}
 
 #[derive(Dictionary, Default)]
 pub struct CompositionEventInit {

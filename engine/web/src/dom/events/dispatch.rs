@@ -5,6 +5,7 @@ use tine_dom::Dom;
 
 use super::event::Flags;
 use super::{Listener, ListenerBody};
+use crate::html::forms::states::swallows_clicks;
 use crate::html::script;
 use crate::prelude::*;
 use crate::ui_events::MouseEvent;
@@ -69,7 +70,11 @@ fn build_path(target: Gc<EventTarget>, event: &Event) -> Vec<Stop> {
 
     let mut path: Vec<Stop> = Vec::new();
     let mut seen_target = origin;
-    for id in std::iter::successors(Some(origin), parent_of) {
+    let stops_at_disabled =
+        event.is_trusted() && ["click", "dblclick", "mousedown", "mouseup"].iter().any(|kind| event.is_kind(kind));
+    for id in std::iter::successors(Some(origin), parent_of)
+        .take_while(|&id| !(stops_at_disabled && swallows_clicks(&dom, id)))
+    {
         let has_left_tree = dom[id].shadow_root() == Some(dom[seen_target].root);
         seen_target = if has_left_tree { id } else { seen_target };
         let (current, seen_related) = (node(id).upcast(), related_from(Some(id)));

@@ -1,3 +1,9 @@
 //! <https://html.spec.whatwg.org/#semantics>
 
+pub mod details;
+pub mod dialog;
+pub mod hyperlink;
 mod simple;
+mod table;
+
+pub use dialog::HTMLDialogElement;

@@ -1,0 +1,137 @@
+//! Editing commands, and the keys that stand for them on Linux.
+
+use super::editor::{Editor, Intent, View};
+use super::history::History;
+use super::units::{Unit, step};
+use super::{Editor::Field, rich_text};
+use crate::clipboard;
+use crate::dom::Selection;
+use crate::input::Modifiers;
+use crate::input::keyboard::Key;
+use crate::prelude::*;
+
+/// The `inputType` of a format, and the elements that give it, of which the first is the one to make.
+pub type Format = (&'static str, &'static [&'static str]);
+
+pub const BOLD: Format = ("formatBold", &["b", "strong"]);
+pub const ITALIC: Format = ("formatItalic", &["i", "em"]);
+pub const UNDERLINE: Format = ("formatUnderline", &["u"]);
+
+#[derive(Clone, Copy)]
+pub enum Command {
+    Move { unit: Unit, is_forward: bool, extends: bool },
+    Delete { unit: Unit, is_forward: bool },
+    SelectAll,
+    Copy,
+    Cut,
+    Paste,
+    Travel { is_redo: bool },
+    Format(Format),
+}
+
+impl Command {
+    pub fn for_key(key: &Key) -> Option<Command> {
+        let [control, shift] = [Modifiers::CONTROL, Modifiers::SHIFT].map(|flag| key.modifiers.contains(flag));
+        let (small, large) = if control { (Unit::Word, Unit::All) } else { (Unit::Character, Unit::LineBoundary) };
+        let name = key.key.to_ascii_lowercase();
+        let moving = |unit, is_forward| Command::Move { unit, is_forward, extends: shift };
+        Some(match name.as_str() {
+            _ if key.modifiers.intersects(Modifiers::ALT | Modifiers::META) => return None,
+            "arrowleft" | "arrowright" => moving(small, name == "arrowright"),
+            "arrowup" | "arrowdown" => moving(Unit::Line, name == "arrowdown"),
+            "home" | "end" => moving(large, name == "end"),
+            "delete" if shift => Command::Cut,
+            "insert" if shift => Command::Paste,
+            "backspace" | "delete" => Command::Delete { unit: small, is_forward: name == "delete" },
+            _ if !control => return None,
+            "z" | "y" => Command::Travel { is_redo: shift || name == "y" },
+            "v" => Command::Paste,
+            _ if shift => return None,
+            "a" => Command::SelectAll,
+            "c" | "insert" => Command::Copy,
+            "x" => Command::Cut,
+            "b" => Command::Format(BOLD),
+            "i" => Command::Format(ITALIC),
+            "u" => Command::Format(UNDERLINE),
+            _ => return None,
+        })
+    }
+}
+
+/// Runs a command while an element has the focus, and returns whether it applied.
+pub fn run_for_user(focused: &Gc<Element>, command: Command) -> bool {
+    run(focused, Editor::at(focused.id), command, true)
+}
+
+/// Only the user's commands fire `beforeinput`.
+pub(super) fn run(focused: &Gc<Element>, editor: Option<Editor>, command: Command, is_by_user: bool) -> bool {
+    let may = |editor: &Editor, intent: &Intent| !is_by_user || editor.announce(intent, View::selected);
+    match (command, editor) {
+        (Command::Copy | Command::Cut, editor) => {
+            let (is_cut, intent) = (matches!(command, Command::Cut), Intent::new("deleteByCut", None));
+            let editor = clipboard::copy(focused, editor.as_ref(), is_cut).then_some(editor).flatten();
+            editor
+                .filter(|editor| is_cut && may(editor, &intent))
+                .inspect(|editor| editor.replace(View::selected, "", &intent));
+        }
+        (Command::Paste, editor) => {
+            let Some((transfer, editor)) = clipboard::paste(focused).zip(editor) else { return true };
+            let text = transfer.get_data("text/plain");
+            let transfer = editor.is_rich().then_some(transfer);
+            let intent = Intent { kind: "insertFromPaste", data: transfer.is_none().then_some(&text), transfer };
+            if may(&editor, &intent) && editor.announce_text(&text) {
+                editor.replace(View::selected, &text, &intent);
+            }
+        }
+        (Command::SelectAll, Some(editor)) => {
+            let view = editor.view();
+            editor.select(&view, 0, view.text.len());
+        }
+        (Command::SelectAll, None) => {
+            let body = dom().body(focused.document().id);
+            body.map(|body| Selection::of(&focused.document()).select_all_children(node(body)));
+        }
+        (Command::Move { unit, is_forward, extends }, Some(editor)) => {
+            let view = editor.view();
+            let edge = if is_forward { view.selected().end } else { view.selected().start };
+            let focus = match unit {
+                _ if extends => step(&view.text, view.focus, unit, is_forward),
+                Unit::Character if view.anchor != view.focus => edge,
+                _ => step(&view.text, edge, unit, is_forward),
+            };
+            editor.select(&view, if extends { view.anchor } else { focus }, focus);
+        }
+        (Command::Delete { unit, is_forward }, Some(editor)) => {
+            let target = |view: &View| {
+                let other = if view.anchor == view.focus {
+                    step(&view.text, view.focus, unit, is_forward)
+                } else {
+                    view.anchor
+                };
+                other.min(view.focus)..other.max(view.focus)
+            };
+            let direction = if is_forward { "Forward" } else { "Backward" };
+            let kind = format!("delete{}{direction}", if unit == Unit::Word { "Word" } else { "Content" });
+            if !is_by_user || editor.announce(&Intent::new(&kind, None), target) {
+                editor.replace(target, "", &Intent::new(&kind, None));
+            }
+        }
+        (Command::Travel { is_redo }, Some(ref editor @ Field(ref field))) if History::of(field).has_step(is_redo) => {
+            let intent = Intent::new(if is_redo { "historyRedo" } else { "historyUndo" }, None);
+            if may(editor, &intent) {
+                History::of(field).travel(field, is_redo);
+                editor.report(&intent);
+            }
+        }
+        (Command::Format((kind, tags)), Some(editor)) if editor.is_rich() => {
+            let (intent, host) = (Intent::new(kind, None), editor.element());
+            let view = may(&editor, &intent).then(|| editor.view()).filter(|view| view.anchor != view.focus);
+            let Some([start, end]) = view.and_then(|view| view.points(&view.selected())) else { return false };
+            let [start, end] = write(|dom| rich_text::toggle_format(dom, host.id, start, end, tags));
+            Selection::of(&host.document()).select(start, end);
+            editor.report(&intent);
+        }
+        _ => return false,
+    }
+    true
+}

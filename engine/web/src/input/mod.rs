@@ -1,0 +1,15 @@
+//! What the user does to a page. Front ends call these functions, which fire the trusted events that Chromium fires.
+
+mod boundaries;
+mod capture;
+mod controls;
+pub mod drag;
+pub mod keyboard;
+pub mod mouse;
+mod pointer;
+mod state_chain;
+pub mod synthetic;
+
+pub use state_chain::StateChain;
+
+pub use crate::ui_events::Modifiers;

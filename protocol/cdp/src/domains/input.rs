@@ -1,0 +1,115 @@
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Input/>
+
+use tine_web::input::Modifiers;
+use tine_web::input::keyboard::{self, Key};
+use tine_web::input::mouse::{self, Button, Position};
+
+use crate::prelude::*;
+
+commands! {
+    "Input.dispatchMouseEvent" => dispatch_mouse_event,
+    "Input.dispatchKeyEvent" => dispatch_key_event,
+    "Input.insertText" => insert_text,
+}
+
+/// The parameters that say where a pointer is.
+#[derive(Deserialize)]
+pub struct PositionParams {
+    x: f64,
+    y: f64,
+    #[serde(default)]
+    modifiers: u16,
+}
+
+fn modifiers(bits: u16) -> Modifiers {
+    Modifiers::from_bits_truncate(bits & 0b1111)
+}
+
+impl PositionParams {
+    pub fn get(&self) -> Position {
+        Position { x: self.x, y: self.y, modifiers: modifiers(self.modifiers) }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MouseEvent {
+    r#type: String,
+    #[serde(flatten)]
+    position: PositionParams,
+    button: Option<String>,
+    #[serde(default)]
+    click_count: i32,
+    delta_x: Option<f64>,
+    delta_y: Option<f64>,
+}
+
+async fn dispatch_mouse_event(session: Rc<Session>, event: MouseEvent) -> Result<Done> {
+    let (page, at) = (session.page()?, event.position.get());
+    let button = match event.button.as_deref() {
+        Some("left") => Some(Button::Left),
+        Some("middle") => Some(Button::Middle),
+        Some("right") => Some(Button::Right),
+        Some("back") => Some(Button::Back),
+        Some("forward") => Some(Button::Forward),
+        Some("none") | None => None,
+        Some(_) => return Err("Invalid mouse button".into()),
+    };
+    match (event.r#type.as_str(), button) {
+        ("mouseMoved", _) | ("mousePressed" | "mouseReleased", None) => mouse::move_to(&page, at),
+        ("mousePressed", Some(button)) => mouse::press(&page, at, button, event.click_count),
+        ("mouseReleased", Some(button)) => mouse::release(&page, at, button, event.click_count),
+        ("mouseWheel", _) => {
+            let (x, y) =
+                event.delta_x.zip(event.delta_y).ok_or("'deltaX' and 'deltaY' are expected for mouseWheel event")?;
+            mouse::wheel(&page, at, x, y);
+        }
+        _ => return Err("Unexpected event type".into()),
+    }
+    Ok(Done {})
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct KeyEvent {
+    r#type: String,
+    modifiers: u16,
+    text: String,
+    code: String,
+    key: String,
+    windows_virtual_key_code: u32,
+    auto_repeat: bool,
+    is_keypad: bool,
+    location: u32,
+}
+
+async fn dispatch_key_event(session: Rc<Session>, event: KeyEvent) -> Result<Done> {
+    const NUMPAD: u32 = 3;
+    let (page, kind) = (session.page()?, event.r#type.as_str());
+    let key = Key {
+        key: event.key,
+        code: event.code,
+        key_code: event.windows_virtual_key_code,
+        location: if event.is_keypad { NUMPAD } else { event.location },
+        text: if kind == "rawKeyDown" { String::new() } else { event.text },
+        is_repeat: event.auto_repeat,
+        modifiers: modifiers(event.modifiers),
+    };
+    match kind {
+        "keyDown" | "rawKeyDown" => keyboard::press(&page, &key),
+        "char" => keyboard::type_text(&page, &key),
+        "keyUp" => keyboard::release(&page, &key),
+        _ => return Err("Unexpected event type".into()),
+    }
+    Ok(Done {})
+}
+
+#[derive(Deserialize)]
+struct InsertText {
+    text: String,
+}
+
+async fn insert_text(session: Rc<Session>, params: InsertText) -> Result<Done> {
+    keyboard::insert_text(&*session.page()?, &params.text);
+    Ok(Done {})
+}
