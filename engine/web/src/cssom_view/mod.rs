@@ -4,6 +4,7 @@
 
 mod document;
 mod element;
+mod mouse_event;
 mod range;
 mod screenshot;
 mod scroll_members;

@@ -48,6 +48,7 @@ pub fn place_selection_for_focus(element: NodeId, cause: Cause) {
 
 fn position_at(target: &Node, (x, y): (f64, f64)) -> Option<Boundary> {
     cssom_view::text_position_at(target.document().id, x as f32, y as f32)
+        .map(|(node, offset)| Boundary { node, offset })
 }
 
 /// Text in buttons and the like, or under `user-select: none`, cannot be selected with the mouse.

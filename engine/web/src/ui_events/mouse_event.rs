@@ -53,7 +53,7 @@ impl MouseEvent {
         self.which.set(0);
     }
 
-    fn coordinate(&self, value: f64) -> f64 {
+    pub fn coordinate(&self, value: f64) -> f64 {
         if self.is_precise { value } else { value.floor() }
     }
 
