@@ -53,7 +53,8 @@ fn read_into(files: &mut Vec<Gc<File>>, path: &Path, folder: Option<&str>) -> st
 pub fn read_files(paths: &[String]) -> Result<Vec<Gc<File>>> {
     let mut files = Vec::new();
     for path in paths {
-        read_into(&mut files, Path::new(path), None).map_err(|error| format!("Cannot read {path}: {error}"))?;
+        read_into(&mut files, Path::new(path), None)
+            .map_err(|error| Error::from(format!("Cannot read {path}: {error}").as_str()))?;
     }
     Ok(files)
 }
