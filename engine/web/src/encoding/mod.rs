@@ -1,0 +1,4 @@
+//! <https://encoding.spec.whatwg.org/#api>
+
+mod decoder;
+mod encoder;
