@@ -34,7 +34,7 @@ pub fn start_engine() -> Result<()> {
 
 /// A lone page is in the default context. Several get a context each.
 pub fn boot(profiles: &[Profile]) -> Result<()> {
-    event_loop::resume();
+    tine_web::resume();
     for Profile { name, url } in profiles {
         let page = Page::open(&if profiles.len() == 1 { browser::default_context() } else { Context::create() });
         load(&page, url)
@@ -94,8 +94,7 @@ fn settle(page: &Page) -> Result<()> {
 
 /// Leaves the process with one thread, no connection and a tidy heap, and returns its pages.
 pub fn freeze() -> Result<Vec<PageInfo>> {
-    event_loop::freeze();
-    tine_web::prepare_to_fork();
+    tine_web::freeze();
     tine_js::fork::retire_threads()?;
     let describe = |page: &Rc<Page>| {
         let document = page.main_frame.document();

@@ -116,11 +116,13 @@ impl Client {
 pub fn serve(socket: OwnedFd, request: Vec<u8>) -> Result<()> {
     let client = Rc::new(Client { fd: socket.try_clone()?, socket: RefCell::new(accept(socket, request)?) });
     let blocked = client.clone();
-    browser::serve_while_blocked(move || {
-        let _ = poll(&mut [PollFd::new(blocked.fd.as_fd(), blocked.send())], PollTimeout::NONE);
+    browser::serve_while_blocked(move |other| {
+        let other = other.map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+        let mut fds: Vec<_> = other.into_iter().chain([PollFd::new(blocked.fd.as_fd(), blocked.send())]).collect();
+        let _ = poll(&mut fds, PollTimeout::NONE);
         blocked.receive();
     });
-    event_loop::resume();
+    tine_web::resume();
     loop {
         if event_loop::wait(Some((client.fd.as_fd(), client.send())), None) {
             client.receive();

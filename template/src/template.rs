@@ -149,7 +149,7 @@ impl Template {
 /// The life of a spare, which does ahead of time all that does not need the client.
 fn wait_for_client(clients: Channel, mut taken: PipeWriter) -> Result<()> {
     tine_js::fork::separate_from_parent()?;
-    tine_js::fork::stop_optimising();
+    tine_js::fork::become_leaf();
     let watchdog = Watchdog::start()?;
     tine_cdp::start();
     rehearsal::rehearse_hand_over()?;

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::sys::{self, Ptr};
@@ -78,8 +79,13 @@ pub fn separate_from_parent() -> io::Result<()> {
     Ok(())
 }
 
-/// Keeps the optimised code that exists and compiles no more: a fork ends before that work would pay.
-pub fn stop_optimising() {
+/// Set in a process that will not fork again, and so may have threads that never stop.
+pub(crate) static IS_LEAF: AtomicBool = AtomicBool::new(false);
+
+/// Runs in a fork that will serve a client. It keeps the optimised code that exists and compiles no more, as the fork
+/// ends before that work would pay.
+pub fn become_leaf() {
+    IS_LEAF.store(true, Ordering::Relaxed);
     set_flag(c"useDFGJIT", false);
     set_count(c"minimumOptimizationDelay", 200);
     set_count(c"maximumOptimizationDelay", 200);

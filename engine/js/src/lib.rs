@@ -43,6 +43,7 @@ mod promise;
 mod realm;
 mod string;
 mod sys;
+mod threads;
 mod value;
 mod vm;
 
@@ -64,6 +65,7 @@ pub use promise::{Promise, PromiseState};
 pub use realm::{Realm, StackFrame, World};
 pub use string::Utf16;
 pub use tine_js_macros::{Dictionary, Enumeration, Native, Trace, interface};
+pub use threads::ParkedVm;
 pub use value::{Kind, Value};
 pub use vm::{Host, Local, Rejection, Vm, WellKnown};
 

@@ -180,6 +180,11 @@ impl Realm {
         Ok(exports)
     }
 
+    /// Whether [`Realm::glue`] has evaluated this script.
+    pub fn has_glue(self, source: &'static str) -> bool {
+        self.try_data().is_some_and(|data| data.glue.borrow().contains_key(&(source.as_ptr() as usize)))
+    }
+
     /// Like [`Realm::glue`], but once for the VM, in a realm whose built-ins no page can patch. It suits code whose
     /// own objects never reach a page.
     pub fn shared_glue(source: &'static str) -> Result<Object> {

@@ -75,6 +75,8 @@ unsafe extern "C" {
 
     pub safe fn g_main_context_new() -> Ptr;
     pub fn g_main_context_push_thread_default(context: Ptr);
+    pub fn g_main_context_pop_thread_default(context: Ptr);
+    pub fn g_main_context_unref(context: Ptr);
     pub fn g_main_context_iteration(context: Ptr, may_block: c_int) -> c_int;
     pub fn g_main_context_query(
         context: Ptr,
@@ -86,6 +88,8 @@ unsafe extern "C" {
 
     pub safe fn JSContextGroupCreate() -> Ptr;
     pub fn JSContextGroupAddMarkingConstraint(vm: Ptr, constraint: unsafe extern "C" fn(*mut Marker, Ptr), data: Ptr);
+    pub fn JSContextGroupRelease(vm: Ptr);
+    pub fn JSContextGroupSetExecutionTimeLimit(vm: Ptr, seconds: f64, should_end: unsafe extern "C" fn(Ptr, Ptr) -> bool, data: Ptr);
     pub fn JSGlobalContextCreateInGroup(vm: Ptr, class: Ptr) -> Ptr;
     pub fn JSGlobalContextRelease(context: Ptr);
     pub fn JSContextGetGlobalObject(context: Ptr) -> Bits;
@@ -164,6 +168,8 @@ unsafe extern "C" {
     pub safe fn keep_options_writable();
     #[link_name = "_ZN3WTF27releaseFastMallocFreeMemoryEv"]
     pub safe fn release_free_memory();
+    #[link_name = "_ZN3WTF7RunLoop16currentSingletonEv"]
+    pub safe fn current_run_loop() -> Ptr;
     #[link_name = "_ZN3WTF10ParkingLot11forEachImplERKNS_12ScopedLambdaIFvRNS_6ThreadEPKvEEE"]
     pub fn for_each_parked_thread(visitor: *const ParkedThreadVisitor);
     #[link_name = "_ZN3WTF10ParkingLot9unparkAllEPKv"]

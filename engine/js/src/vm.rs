@@ -19,6 +19,12 @@ pub trait Host {
     /// The realm, in the world of `asking`, in which a native's wrapper belongs.
     fn home_realm(&self, native: &AnyGc, asking: Realm) -> Realm;
 
+    /// Whether the VM's global objects have the interface or namespace with this name.
+    fn exposes(&self, name: &str) -> bool;
+
+    /// Whether `named_global` is ever to be asked.
+    fn has_named_globals(&self) -> bool;
+
     /// <https://html.spec.whatwg.org/#named-access-on-the-window-object>
     fn named_global(&self, realm: Realm, name: &str) -> Result<Option<Value>>;
 
@@ -67,14 +73,14 @@ pub struct Vm {
     pub(crate) wake_fd: RawFd,
     /// How many calls from script into Rust are under way.
     pub(crate) call_depth: Cell<u32>,
-    main_context: Ptr,
+    pub(crate) main_context: Ptr,
     symbols: OnceCell<[Held<Value>; 4]>,
     intrinsics: RefCell<Vec<(&'static str, Held<Object>)>>,
     locals: [OnceCell<Box<dyn Any>>; MAX_LOCALS],
 }
 
 thread_local! {
-    static CURRENT: Cell<*const Vm> = const { Cell::new(null()) };
+    pub(crate) static CURRENT: Cell<*const Vm> = const { Cell::new(null()) };
 }
 
 impl Vm {

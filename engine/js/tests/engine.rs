@@ -14,6 +14,14 @@ impl Host for TestHost {
         asking
     }
 
+    fn exposes(&self, _: &str) -> bool {
+        true
+    }
+
+    fn has_named_globals(&self) -> bool {
+        true
+    }
+
     fn named_global(&self, _: Realm, name: &str) -> Result<Option<Value>> {
         Ok((name == "answer").then_some(Value::int(42)))
     }

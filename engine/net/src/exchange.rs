@@ -90,6 +90,12 @@ impl From<Bytes> for Body {
 }
 
 impl Body {
+    /// A body whose chunks come from another thread, which ends it with `Ok(None)`.
+    pub fn channel() -> (mpsc::Sender<Chunk>, Body) {
+        let (chunks, arriving) = mpsc::channel(BUFFERED_CHUNKS);
+        (chunks, Body(Source::Arriving(arriving)))
+    }
+
     /// The next chunk, or `None` at the end.
     pub async fn next(&mut self) -> Chunk {
         let chunk = match &mut self.0 {
@@ -143,14 +149,14 @@ async fn relay(response: http::Response<hyper::body::Incoming>, reply: oneshot::
         Some(reason) => String::from_utf8_lossy(reason.as_bytes()).into_owned(),
         None => head.status.canonical_reason().filter(|_| head.version < Version::HTTP_2).unwrap_or_default().into(),
     };
-    let (chunks, arriving) = mpsc::channel(BUFFERED_CHUNKS);
+    let (chunks, arriving) = Body::channel();
     let _ = reply.send(Ok(Response {
         status: head.status,
         status_text,
         version: head.version,
         remote: head.extensions.get::<HttpInfo>().map(HttpInfo::remote_addr),
         headers: head.headers,
-        body: Body(Source::Arriving(arriving)),
+        body: arriving,
     }));
     loop {
         let frame = tokio::select! {

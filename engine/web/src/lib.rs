@@ -16,6 +16,7 @@ pub mod cssom_view;
 mod custom_elements;
 pub mod dom;
 mod editing;
+mod encoding;
 pub mod event_loop;
 pub mod fetch;
 pub mod file_api;
@@ -30,6 +31,9 @@ pub mod svg;
 mod ui_events;
 pub mod url_api;
 mod webidl;
+mod streams;
+pub mod workers;
+mod xhr;
 
 /// Loads what any page may need and no page changes.
 pub fn preload() {
@@ -38,7 +42,15 @@ pub fn preload() {
 }
 
 /// Does the work that every fork would otherwise start with, and ends the engine's threads and connections.
-pub fn prepare_to_fork() {
+pub fn freeze() {
+    workers::park_all();
     tine_net::stop();
+    event_loop::freeze();
     dom::tree::collect_garbage();
+}
+
+/// Lets time go on after a [`freeze`], in a fork.
+pub fn resume() {
+    event_loop::resume();
+    workers::resume_all();
 }

@@ -140,7 +140,7 @@ fn find_handler(request: &Request) -> Result<(&'static Command, Rc<Session>)> {
     Ok((command, session))
 }
 
-/// Whether a command may run in the middle of a script that a dialog holds up.
+/// Whether a command may run in the middle of a script that waits for a dialog, a popup or a synchronous request.
 fn may_interrupt(method: &str) -> bool {
     matches!(method, "Page.handleJavaScriptDialog" | "Page.enable" | "Page.close" | "Page.navigate" | "Page.reload")
         || ["Target.", "Browser.", "Storage.", "Fetch."].iter().any(|domain| method.starts_with(domain))
@@ -162,7 +162,7 @@ pub fn receive(text: &str) {
     };
     let must_wait = Vm::current().is_running_script()
         && !may_interrupt(command.name)
-        && session.target.as_ref().is_some_and(|page| page.dialog().is_some());
+        && session.target.as_ref().is_some_and(|page| page.start_gate.is_open());
     let running = AssertUnwindSafe((command.run)(session, request.params.map_or("{}", RawValue::get))).catch_unwind();
     let work = event_loop::spawn(async move {
         let internal_error =

@@ -35,7 +35,7 @@ pub enum Placement {
     /// A plain object on the global object.
     Namespace,
     Hidden,
-    /// Nowhere, not even in a prototype chain.
+    /// Not even in a prototype chain: its members are those of the interfaces that derive from it.
     Transparent,
 }
 
@@ -255,16 +255,17 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
         Placement::Namespace => prototype,
         _ => create_constructor(realm, class),
     };
-    let mut ancestors = std::iter::successors(class.parent, |class| class.parent);
-    if let Some(parent) = ancestors.find(|class| class.placement != Placement::Transparent) {
+    let ancestors = std::iter::successors(class.parent, |class| class.parent);
+    let mixed_in = ancestors.clone().take_while(|class| class.placement == Placement::Transparent);
+    if let Some(parent) = ancestors.clone().find(|class| class.placement != Placement::Transparent) {
         let (parent_constructor, mut parent_prototype) = interface(realm, parent);
-        if class.placement == Placement::Global {
+        if class.placement == Placement::Global && Vm::current().host.has_named_globals() {
             parent_prototype = named_globals::create(realm, parent_prototype);
         }
         constructor.set_prototype(parent_constructor.value());
         prototype.set_prototype(parent_prototype.value());
     }
-    for member in &members.list {
+    for member in members.list.iter().chain(mixed_in.flat_map(|base| &base.members().list)) {
         let is_constant = matches!(member.definition, Definition::Constant(_));
         if member.is_static || is_constant {
             member.define(realm, constructor);
@@ -334,7 +335,8 @@ pub(crate) fn expose_interfaces(realm: Realm) {
         entries
     });
 
-    for &(name, entry) in ENTRIES.iter() {
+    let host = &Vm::current().host;
+    for &(name, entry) in ENTRIES.iter().filter(|entry| host.exposes(entry.0)) {
         // One function both gets and sets, and leaves a plain property in its place.
         let replace = realm.function(name, 0, move |call| {
             let realm = call.realm();

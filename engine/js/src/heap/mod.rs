@@ -55,6 +55,12 @@ impl Heap {
         self.natives.borrow().get(&value.0)?.cast()
     }
 
+    /// Lets go of every native, before the VM ends.
+    pub fn release_natives(&self) {
+        let natives = self.natives.take();
+        natives.values().for_each(|native| native.native().trace(&mut trace::Tracer { empties_cells: true, ..Default::default() }));
+    }
+
     pub fn any_native(&self, value: Value) -> Option<AnyGc> {
         self.natives.borrow().get(&value.0).cloned()
     }

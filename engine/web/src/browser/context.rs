@@ -1,6 +1,6 @@
 use tine_net::CookieJar;
 
-use super::{BROWSER, Extensions, Id};
+use super::{BROWSER, Extensions, Id, SharedExtensions};
 use crate::prelude::*;
 
 /// A profile of its own: pages in one context share cookies and storage, and nothing with other contexts.
@@ -8,13 +8,19 @@ pub struct Context {
     pub id: Id,
     pub cookies: CookieJar,
     pub state: Extensions,
+    pub shared: SharedExtensions,
 }
 
 impl Context {
     pub fn create() -> Rc<Context> {
-        let context = Rc::new(Context { id: Id::next(), cookies: CookieJar::default(), state: Extensions::default() });
+        let context = Context::sharing(SharedExtensions::default());
         BROWSER.get().contexts.borrow_mut().push(context.clone());
         context
+    }
+
+    /// What stands for a context on a worker's thread. Only `shared` is the real one's.
+    pub(crate) fn sharing(shared: SharedExtensions) -> Rc<Context> {
+        Rc::new(Context { id: Id::next(), cookies: CookieJar::default(), state: Extensions::default(), shared })
     }
 
     /// Closes its pages too.

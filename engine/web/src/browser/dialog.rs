@@ -1,6 +1,6 @@
 //! Dialogs, which block a script until the client answers.
 
-use super::{BrowserEvent, Frame, Id, Page};
+use super::{BrowserEvent, Frame, Id, Page, block_until};
 use crate::prelude::*;
 
 #[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
@@ -19,21 +19,6 @@ pub struct Dialog {
     pub url: Url,
     pub message: String,
     pub default_text: String,
-}
-
-static SERVE: Local<RefCell<Option<Rc<dyn Fn()>>>> = Local::new(RefCell::default);
-
-/// Gives the engine a way to wait for the client's next messages and have them handled, from inside a script.
-pub fn serve_while_blocked(serve: impl Fn() + 'static) {
-    SERVE.get().replace(Some(Rc::new(serve)));
-}
-
-/// Serves the client, and runs no task, until `is_done`. With no client to wait for it returns at once.
-pub fn block_until(is_done: impl Fn() -> bool) {
-    let Some(serve) = SERVE.get().borrow().clone() else { return };
-    while !is_done() {
-        serve();
-    }
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ use tine_net::NetError;
 use super::{Dialog, Frame, Id, Page};
 use crate::fetch::{Exchange, ResponseHead};
 use crate::prelude::*;
+use crate::workers::WorkerHandle;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Milestone {
@@ -67,6 +68,8 @@ pub enum BrowserEvent<'a> {
         page: &'a Rc<Page>,
         answer: Option<&'a str>,
     },
+    WorkerStarted { page: Option<&'a Rc<Page>>, worker: &'a Rc<WorkerHandle> },
+    WorkerEnded(&'a Rc<WorkerHandle>),
     /// `method` is the name of the `console` method.
     Console {
         realm: Realm,
@@ -120,6 +123,8 @@ impl BrowserEvent<'_> {
                 Some(frame.page())
             }
             FileChooserOpened { frame, .. } | DragStarted { frame, .. } => Some(frame.page()),
+            WorkerStarted { page, .. } => page.cloned(),
+            WorkerEnded(_) => None,
             Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
             RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
                 Some(exchange.page.clone())

@@ -5,7 +5,9 @@ use tine_js::{AnyGc, Host, Rejection};
 use crate::prelude::*;
 use crate::webidl::DOMException;
 
-pub(super) struct WebHost;
+pub(super) struct WebHost {
+    pub is_worker: bool,
+}
 
 impl Host for WebHost {
     fn dom_exception(&self, realm: Realm, name: &str, message: &str) -> Value {
@@ -15,6 +17,14 @@ impl Host for WebHost {
     fn home_realm(&self, native: &AnyGc, asking: Realm) -> Realm {
         let window = native.cast::<Node>().map_or_else(|| native.cast::<Window>(), |node| node.window());
         window.map_or(asking, |window| window.realm(asking.world()))
+    }
+
+    fn exposes(&self, name: &str) -> bool {
+        crate::workers::exposes(self.is_worker, name)
+    }
+
+    fn has_named_globals(&self) -> bool {
+        !self.is_worker
     }
 
     fn named_global(&self, realm: Realm, name: &str) -> Result<Option<Value>> {

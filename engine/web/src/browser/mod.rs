@@ -1,5 +1,6 @@
 //! What a front end drives: contexts, which hold pages, which hold frames.
 
+mod blocking;
 mod context;
 mod dialog;
 mod emulation;
@@ -10,10 +11,11 @@ mod host;
 mod page;
 
 pub use context::Context;
-pub use dialog::{Dialog, DialogKind, block_until, serve_while_blocked};
+pub use blocking::{block_on, block_until, serve_while_blocked};
+pub use dialog::{Dialog, DialogKind};
 pub use emulation::{Emulation, USER_AGENT, Viewport};
 pub use events::{BrowserEvent, Milestone, emit, subscribe};
-pub use extensions::Extensions;
+pub use extensions::{Extensions, SharedExtensions};
 pub use frame::Frame;
 pub use page::{InitScript, Page};
 use tine_js::{StartError, Vm};
@@ -43,9 +45,13 @@ static BROWSER: Local<Browser> = Local::new(Browser::default);
 
 /// Starts the engine on this thread, with a default context and no page.
 pub fn start() -> Result<(), StartError> {
-    Vm::start(host::WebHost)?;
+    start_vm(false)?;
     Context::create();
     Ok(())
+}
+
+pub(crate) fn start_vm(is_worker: bool) -> Result<&'static Vm, StartError> {
+    Vm::start(host::WebHost { is_worker })
 }
 
 /// The default context comes first.

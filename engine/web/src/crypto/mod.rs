@@ -43,7 +43,7 @@ impl Crypto {
     }
 }
 
-#[interface(on(Window))]
+#[interface]
 impl GlobalScope {
     #[get]
     fn crypto(&self) -> Gc<Crypto> {

@@ -18,12 +18,12 @@ const MAX_REDIRECTS: usize = 20;
 /// Sends a request on behalf of a frame, and resolves once the final response's headers have come.
 pub async fn fetch(frame: &Rc<Frame>, id: Id, request: Request) -> Result<Response, NetError> {
     let mut fetch =
-        Fetch { exchange: Exchange::new(id, frame, request), kind: ResponseKind::Basic, has_tainted_origin: false };
+        Fetch { exchange: Exchange::new(id, frame, request.with_blob_from(&frame.page().context)), kind: ResponseKind::Basic, has_tainted_origin: false };
     let outcome = fetch.follow_redirects().await;
     let Fetch { mut exchange, kind, .. } = fetch;
     let (head, body, was_redirected) = outcome.inspect_err(|error| exchange.end(Some(error)))?;
     browser::emit(BrowserEvent::ResponseReceived { exchange: &exchange, head: &head });
-    Ok(Response { head, kind, was_redirected, body, exchange })
+    Ok(Response { head, kind, was_redirected, body, exchange: Some(exchange) })
 }
 
 impl Window {
@@ -43,20 +43,6 @@ fn set_default(headers: &mut HeaderMap, name: HeaderName, value: &str) {
     if let Ok(value) = HeaderValue::from_bytes(value.as_bytes()) {
         headers.entry(name).or_insert(value);
     }
-}
-
-/// The default policy, `strict-origin-when-cross-origin`.
-fn referrer_for(mut referrer: Url, target: &Url) -> Option<String> {
-    let is_downgrade = referrer.scheme() == "https" && target.scheme() != "https";
-    if !matches!(referrer.scheme(), "http" | "https") || is_downgrade {
-        return None;
-    }
-    if referrer.origin() != target.origin() {
-        return Some(referrer.origin().ascii_serialization() + "/");
-    }
-    referrer.set_fragment(None);
-    let _ = (referrer.set_username(""), referrer.set_password(None));
-    Some(referrer.into())
 }
 
 impl Fetch {
@@ -155,6 +141,7 @@ impl Fetch {
         let Exchange { request, page, .. } = &self.exchange;
         let emulation = page.emulation.borrow();
         let mut headers = request.headers.clone();
+        headers.extend(request.browser_headers.clone());
         headers.extend(emulation.extra_headers.clone());
         let accept = match request.destination {
             Destination::Document => "text/html,application/xhtml+xml,application/xml;q=0.9,image/webp,*/*;q=0.8",
@@ -165,7 +152,7 @@ impl Fetch {
         set_default(&mut headers, header::ACCEPT, accept);
         set_default(&mut headers, header::USER_AGENT, emulation.user_agent());
         set_default(&mut headers, header::ACCEPT_LANGUAGE, emulation.languages());
-        if let Some(referrer) = request.referrer.clone().and_then(|referrer| referrer_for(referrer, &request.url)) {
+        if let Some(referrer) = request.referrer.clone().and_then(|referrer| request.referrer_policy.referrer_for(referrer, &request.url)) {
             set_default(&mut headers, header::REFERER, &referrer);
         }
         if self.kind == ResponseKind::Cors || !matches!(request.method, Method::GET | Method::HEAD) {
@@ -237,7 +224,7 @@ impl Fetch {
     async fn throttle_upload(&self, bytes: usize) {
         let Emulation { latency_ms, upload_rate, .. } = *self.exchange.page.emulation.borrow();
         let delay_ms = latency_ms + upload_rate.map_or(0.0, |rate| bytes as f64 * 1000.0 / rate);
-        if delay_ms > 0.0 {
+        if delay_ms > 0.0 && !self.exchange.request.is_synchronous {
             crate::event_loop::sleep(delay_ms).await;
         }
     }

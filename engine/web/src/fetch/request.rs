@@ -4,6 +4,7 @@ use bytes::Bytes;
 use http::{HeaderMap, Method};
 use url::Origin;
 
+use super::ReferrerPolicy;
 use crate::prelude::*;
 
 /// What the response is for.
@@ -43,12 +44,38 @@ pub enum Redirect {
     Manual,
 }
 
+#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
+pub enum CacheMode {
+    Default,
+    NoStore,
+    Reload,
+    NoCache,
+    ForceCache,
+    OnlyIfCached,
+}
+
+impl Destination {
+    /// As `Request.destination` names it.
+    pub fn for_script(self) -> &'static str {
+        match self {
+            Destination::Document => "document",
+            Destination::Script => "script",
+            Destination::Style => "style",
+            Destination::Image => "image",
+            Destination::Font => "font",
+            _ => "",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Request {
     pub method: Method,
     pub url: Url,
     /// The page's own. The browser's are added when the request is sent.
     pub headers: HeaderMap,
+    /// Those that an API adds on its own, which need no preflight.
+    pub browser_headers: HeaderMap,
     pub body: Option<Bytes>,
     pub destination: Destination,
     pub mode: Mode,
@@ -57,6 +84,10 @@ pub struct Request {
     /// Of the page that asks. `None` when the user does.
     pub origin: Option<Origin>,
     pub referrer: Option<Url>,
+    pub referrer_policy: ReferrerPolicy,
+    pub cache: CacheMode,
+    /// Its caller blocks the event loop.
+    pub is_synchronous: bool,
     /// Of a `blob:` URL, which may be revoked once the request is made.
     pub(crate) blob: Option<crate::file_api::BlobData>,
 }
@@ -66,7 +97,8 @@ impl Request {
     pub fn new(url: Url, destination: Destination) -> Request {
         Request {
             method: Method::GET,
-            blob: crate::file_api::registered_blob(&url),
+            blob: None,
+            is_synchronous: false,
             url,
             headers: HeaderMap::new(),
             body: None,
@@ -76,6 +108,9 @@ impl Request {
             redirect: Redirect::Follow,
             origin: None,
             referrer: None,
+            referrer_policy: ReferrerPolicy::Default,
+            cache: CacheMode::Default,
+            browser_headers: HeaderMap::new(),
         }
     }
 
@@ -93,7 +128,12 @@ impl Request {
     /// Marks the request as coming from a window's document.
     pub fn from_window(mut self, window: &Window) -> Request {
         self.origin = Some(window.origin.clone());
-        self.referrer = Some(window.document().current_url());
+        self.referrer.get_or_insert_with(|| window.document().current_url());
+        self.with_blob_from(&window.context)
+    }
+
+    pub(crate) fn with_blob_from(mut self, context: &crate::browser::Context) -> Request {
+        self.blob = self.blob.or_else(|| crate::file_api::registered_blob(context, &self.url));
         self
     }
 }

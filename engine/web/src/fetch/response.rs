@@ -63,19 +63,21 @@ pub struct Response {
     pub head: ResponseHead,
     pub kind: ResponseKind,
     pub was_redirected: bool,
-    pub(super) body: Body,
-    pub(super) exchange: Exchange,
+    pub(crate) body: Body,
+    /// `None` on a worker's thread, where its owner has the exchange.
+    pub(crate) exchange: Option<Exchange>,
 }
 
 impl Response {
     /// The next part of the body, or `None` at its end.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, NetError> {
         let chunk = self.body.next().await;
-        let rate = self.exchange.page.emulation.borrow().download_rate;
+        let Some(exchange) = &mut self.exchange else { return chunk };
+        let rate = exchange.page.emulation.borrow().download_rate.filter(|_| !exchange.request.is_synchronous);
         if let (Ok(Some(data)), Some(rate)) = (&chunk, rate) {
             crate::event_loop::sleep(data.len() as f64 * 1000.0 / rate).await;
         }
-        self.exchange.report_chunk(&chunk);
+        exchange.report_chunk(&chunk);
         chunk
     }
 

@@ -106,6 +106,10 @@ impl Blob {
         Blob { data: BlobData::new(self.data.bytes.slice(start..end.max(start)), &kind.unwrap_or_default()) }
     }
 
+    fn stream(&self, realm: Realm) -> Result<Object> {
+        crate::fetch::api::Incoming::whole(self.data.bytes.clone()).into_stream(realm)
+    }
+
     fn text(&self, realm: Realm) -> Promise {
         self.read_as(realm, |_, bytes| Ok(encoding_rs::UTF_8.decode_with_bom_removal(bytes).0.into_owned()))
     }

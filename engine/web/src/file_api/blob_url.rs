@@ -1,31 +1,46 @@
 //! <https://w3c.github.io/FileAPI/#url>
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use rustc_hash::FxHashMap;
 use url::Position;
 
 use super::BlobData;
+use crate::browser::Context;
 use crate::prelude::*;
 
-/// A URL lasts as long as the scope that made it.
-static BLOB_URLS: Local<RefCell<FxHashMap<String, (tine_js::WeakGc<GlobalScope>, BlobData)>>> =
-    Local::new(RefCell::default);
+#[derive(Default)]
+struct BlobUrls(Mutex<FxHashMap<String, BlobData>>);
+
+impl BlobUrls {
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<String, BlobData>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The URLs that a scope has made, which end with it.
+#[derive(Native, Default)]
+#[native(hidden)]
+struct OwnUrls {
+    urls: RefCell<Vec<String>>,
+}
 
 pub(crate) fn register_blob(scope: &Gc<GlobalScope>, blob: BlobData) -> String {
     let url = format!("blob:{}/{}", scope.origin.ascii_serialization(), crate::crypto::random_uuid());
-    let mut urls = BLOB_URLS.get().borrow_mut();
-    if urls.len() == urls.capacity() {
-        urls.retain(|_, (scope, _)| scope.upgrade().is_some_and(|scope| scope.is_active()));
+    scope.context.shared.get::<BlobUrls>().lock().insert(url.clone(), blob);
+    let own = scope.attached("blob URLs", OwnUrls::default);
+    if own.urls.borrow().is_empty() {
+        let (own, context) = (own.clone(), scope.context.clone());
+        scope.on_end(move || own.urls.take().iter().for_each(|url| revoke_blob(&context, url)));
     }
-    urls.insert(url.clone(), (scope.downgrade(), blob));
+    own.urls.borrow_mut().push(url.clone());
     url
 }
 
-pub(crate) fn revoke_blob(url: &str) {
-    BLOB_URLS.get().borrow_mut().remove(url);
+pub(crate) fn revoke_blob(context: &Context, url: &str) {
+    context.shared.get::<BlobUrls>().lock().remove(url);
 }
 
-pub(crate) fn registered_blob(url: &Url) -> Option<BlobData> {
-    let urls = BLOB_URLS.get().borrow();
-    let (scope, blob) = urls.get(&url[..Position::AfterQuery])?;
-    scope.upgrade()?.is_active().then(|| blob.clone())
+pub(crate) fn registered_blob(context: &Context, url: &Url) -> Option<BlobData> {
+    (url.scheme() == "blob").then(|| context.shared.get::<BlobUrls>().lock().get(&url[..Position::AfterQuery]).cloned())?
 }

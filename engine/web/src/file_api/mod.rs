@@ -2,6 +2,7 @@
 
 mod blob;
 mod blob_url;
+mod reader;
 
 pub use blob::{Blob, BlobData, File};
 pub(crate) use blob_url::{register_blob, registered_blob, revoke_blob};

@@ -1,13 +1,17 @@
 //! What windows and workers share: <https://html.spec.whatwg.org/#environment-settings-object>
 
+use futures::future::LocalBoxFuture;
 use tine_js::World;
+use tine_net::NetError;
 use url::Origin;
 
 use crate::browser::{self, Context};
 use crate::event_loop::{self, Owner, Spawned, Timer, clock};
+use crate::fetch::{Request, Response};
 use crate::prelude::*;
+use crate::workers::WorkerGlobalScope;
 
-/// Write a member of `WindowOrWorkerGlobalScope` as `#[interface(on(Window))] impl GlobalScope`.
+/// Its members are those of `WindowOrWorkerGlobalScope`.
 #[derive(Native)]
 #[native(transparent)]
 pub struct GlobalScope {
@@ -16,9 +20,10 @@ pub struct GlobalScope {
     pub context: Rc<Context>,
     /// On the real clock.
     pub time_origin: f64,
-    pub(super) realms: RefCell<Vec<(World, Held<Realm>)>>,
+    pub(crate) realms: RefCell<Vec<(World, Held<Realm>)>>,
     owner: Owner,
     is_active: Cell<bool>,
+    endings: RefCell<Vec<Box<dyn FnOnce()>>>,
 }
 
 impl GlobalScope {
@@ -31,6 +36,7 @@ impl GlobalScope {
             realms: RefCell::default(),
             owner: Owner(browser::Id::next().0),
             is_active: Cell::new(true),
+            endings: RefCell::default(),
         }
     }
 
@@ -43,13 +49,22 @@ impl GlobalScope {
         self.realms.borrow().iter().find(|entry| entry.0 == world).map(|entry| entry.1.get())
     }
 
-    /// Its document's, as relative URLs given to its APIs resolve.
+    /// <https://html.spec.whatwg.org/#api-base-url>
     pub fn parse_url(realm: Realm, text: &str) -> Option<Url> {
         Url::options().base_url(Some(&GlobalScope::base_url(realm))).parse(text).ok()
     }
 
     pub fn base_url(realm: Realm) -> Url {
-        Window::of(realm).document().base_url()
+        realm.global_native::<Window>().map_or_else(|| WorkerGlobalScope::of(realm).url.clone(), |window| window.document().base_url())
+    }
+
+    /// Sends a request on behalf of the realm's document or worker, from when the future is first polled.
+    pub fn fetch(realm: Realm, request: Request) -> LocalBoxFuture<'static, Result<Response, NetError>> {
+        let request = request.with_blob_from(&GlobalScope::of(realm).context);
+        match realm.global_native::<Window>() {
+            Some(window) => Box::pin(async move { window.fetch_resource(request).await }),
+            None => Box::pin(WorkerGlobalScope::fetch_through_owner(WorkerGlobalScope::of(realm), request)),
+        }
     }
 
     pub fn realms(&self) -> Vec<Held<Realm>> {
@@ -64,6 +79,12 @@ impl GlobalScope {
     pub(crate) fn deactivate(&self) {
         self.is_active.set(false);
         event_loop::cancel(self.owner);
+        self.endings.take().into_iter().for_each(|ending| ending());
+    }
+
+    /// Runs `ending`, which must not run script, when the scope ceases to be active.
+    pub fn on_end(&self, ending: impl FnOnce() + 'static) {
+        if self.is_active() { self.endings.borrow_mut().push(Box::new(ending)) } else { ending() }
     }
 
     pub fn queue_task(&self, task: impl FnOnce() + 'static) {

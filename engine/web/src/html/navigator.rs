@@ -3,17 +3,27 @@
 use super::window_members::UserActivation;
 use crate::browser::Emulation;
 use crate::prelude::*;
+use crate::workers::WorkerGlobalScope;
 
 #[derive(Native)]
 pub struct Navigator {
+    base: NavigatorCommon,
     pub window: Gc<Window>,
 }
 
-impl Navigator {
+/// What a window's navigator and a worker's have in common.
+#[derive(Native)]
+#[native(transparent)]
+pub struct NavigatorCommon {
+    pub scope: Gc<GlobalScope>,
+}
+
+impl NavigatorCommon {
     fn emulated<T>(&self, read: impl FnOnce(&Emulation) -> T) -> T {
-        match self.window.page() {
-            Some(page) => read(&page.emulation.borrow()),
-            None => read(&Emulation::default()),
+        match (self.scope.cast::<WorkerGlobalScope>(), self.scope.cast::<Window>().and_then(|window| window.page())) {
+            (Some(worker), _) => read(&worker.emulation),
+            (_, Some(page)) => read(&page.emulation.borrow()),
+            _ => read(&Emulation::default()),
         }
     }
 
@@ -24,7 +34,7 @@ impl Navigator {
 }
 
 #[interface]
-impl Navigator {
+impl NavigatorCommon {
     #[get]
     fn user_agent(&self) -> String {
         self.emulated(|emulation| emulation.user_agent().into())
@@ -56,14 +66,19 @@ impl Navigator {
         !self.emulated(|emulation| emulation.is_offline)
     }
 
-    #[get]
-    fn max_touch_points(&self) -> u32 {
-        self.emulated(|emulation| emulation.has_touch.into())
-    }
 
     #[get]
     fn hardware_concurrency(&self) -> usize {
         std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+}
+
+#[interface]
+impl Navigator {
+    #[get]
+    fn max_touch_points(&self) -> u32 {
+        self.emulated(|emulation| emulation.has_touch.into())
     }
 
     #[get]
@@ -86,7 +101,7 @@ impl Navigator {
     }
 }
 
-extend!(Navigator, |members| {
+extend!(NavigatorCommon, |members| {
     // The standard fixes these values for a browser that is compatible with Chrome.
     let texts = [
         ("appCodeName", "Mozilla"),
@@ -97,8 +112,11 @@ extend!(Navigator, |members| {
         ("vendorSub", ""),
     ];
     for (name, text) in texts {
-        members.getter(name, move |call| call.this::<Navigator>().map(|_| Value::interned(text)));
+        members.getter(name, move |call| call.this::<NavigatorCommon>().map(|_| Value::interned(text)));
     }
+});
+
+extend!(Navigator, |members| {
     for (name, flag) in [("cookieEnabled", true), ("webdriver", true), ("pdfViewerEnabled", false)] {
         members.getter(name, move |call| call.this::<Navigator>().map(|_| flag.into()));
     }
@@ -124,6 +142,6 @@ extend!(MimeTypeArray, describe_empty_list);
 impl Window {
     #[get]
     fn navigator(this: Gc<Self>) -> Gc<Navigator> {
-        this.attached("navigator", || Navigator { window: this.clone() })
+        this.attached("navigator", || Navigator { base: NavigatorCommon { scope: this.upcast() }, window: this.clone() })
     }
 }

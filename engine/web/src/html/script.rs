@@ -48,16 +48,30 @@ impl ErrorPlace {
 
 /// <https://html.spec.whatwg.org/#report-an-exception>
 pub fn report_exception(realm: Realm, thrown: &Throw) {
-    static IS_REPORTING: Local<Cell<bool>> = Local::new(Cell::default);
-    let (scope, error) = (GlobalScope::of(realm), thrown.to_value(realm));
-    if !IS_REPORTING.get().replace(true) {
-        let message = format!("Uncaught {}", error.to_text(realm).unwrap_or_else(|_| "exception".into()));
-        let event = Gc::new(ErrorEvent::uncaught(message, ErrorPlace::of(realm, error), error));
-        let is_unhandled = crate::dom::events::dispatch(&scope, &event);
-        IS_REPORTING.get().set(false);
-        if !is_unhandled {
-            return;
-        }
+    let error = thrown.to_value(realm);
+    if fire_error(realm, &error.to_text(realm).unwrap_or_else(|_| "exception".into()), ErrorPlace::of(realm, error), error) {
+        browser::emit(BrowserEvent::Uncaught { realm, error, in_promise: false });
     }
-    browser::emit(BrowserEvent::Uncaught { realm, error, in_promise: false });
+}
+
+/// For an exception that neither a worker nor its `Worker` object handled. `message` starts with the error's name.
+pub(crate) fn report_from_worker(realm: Realm, message: String, place: ErrorPlace) {
+    if fire_error(realm, &message, place, Value::NULL) {
+        let (name, text) = message.split_once(": ").unwrap_or(("Error", &message));
+        let error = Throw::Error(text.into()).to_value(realm);
+        error.as_object().into_iter().for_each(|error| error.define("name", Value::string(name), tine_js::Attributes::HIDDEN));
+        browser::emit(BrowserEvent::Uncaught { realm, error, in_promise: false });
+    }
+}
+
+/// Returns whether no listener handled the error.
+fn fire_error(realm: Realm, message: &str, place: ErrorPlace, error: Value) -> bool {
+    static IS_REPORTING: Local<Cell<bool>> = Local::new(Cell::default);
+    if IS_REPORTING.get().replace(true) {
+        return true;
+    }
+    let event = Gc::new(ErrorEvent::uncaught(format!("Uncaught {message}"), place, error));
+    let is_unhandled = crate::dom::events::dispatch(&GlobalScope::of(realm), &event);
+    IS_REPORTING.get().set(false);
+    is_unhandled
 }

@@ -286,7 +286,7 @@ pub struct StructuredSerializeOptions {
     pub transfer: Vec<Held<Object>>,
 }
 
-#[interface(on(Window))]
+#[interface]
 impl GlobalScope {
     fn structured_clone(&self, realm: Realm, value: Value, options: StructuredSerializeOptions) -> Result<Value> {
         Serialized::with_transfer(realm, value, &options.transfer)?.restore(realm)

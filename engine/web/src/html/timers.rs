@@ -82,7 +82,7 @@ impl ScriptTimer {
     }
 }
 
-#[interface(on(Window))]
+#[interface]
 impl GlobalScope {
     fn set_timeout(&self, call: &Call, _handler: Value) -> Result<i32> {
         ScriptTimer::start(call, false)

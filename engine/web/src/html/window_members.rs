@@ -89,7 +89,7 @@ impl Window {
     }
 }
 
-#[interface(on(Window))]
+#[interface]
 impl GlobalScope {
     #[get("origin")]
     fn serialized_origin(&self) -> String {
@@ -124,4 +124,4 @@ impl GlobalScope {
     }
 }
 
-extend!(Window, |members| members.replaceable("origin"));
+extend!(GlobalScope, |members| members.replaceable("origin"));

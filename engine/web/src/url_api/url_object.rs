@@ -68,8 +68,8 @@ impl URL {
     }
 
     #[method("revokeObjectURL")]
-    fn revoke_object_url(url: &str) {
-        crate::file_api::revoke_blob(url);
+    fn revoke_object_url(realm: Realm, url: &str) {
+        crate::file_api::revoke_blob(&GlobalScope::of(realm).context, url);
     }
 }
 

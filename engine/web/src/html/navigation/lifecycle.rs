@@ -18,6 +18,7 @@ pub struct Loading {
     /// The URL that could not be loaded, while an error page shows in its place.
     pub unreachable: RefCell<Option<Url>>,
     pub status: Cell<u16>,
+    pub reached_by: Cell<super::HistoryMode>,
     pub referrer: RefCell<Option<Url>>,
     pub last_modified: RefCell<Option<String>>,
     pub(super) navigation: Cell<Option<Spawned>>,
@@ -33,6 +34,7 @@ impl Default for Loading {
             is_initial: Cell::new(true),
             unreachable: RefCell::default(),
             status: Cell::new(200),
+            reached_by: Cell::new(super::HistoryMode::Auto),
             referrer: RefCell::default(),
             last_modified: RefCell::default(),
             navigation: Cell::default(),

@@ -214,6 +214,7 @@ impl Load {
         frame.replace_window(window.clone());
         frame.loading.loader.set(loader);
         frame.loading.is_initial.set(false);
+        frame.loading.reached_by.set(navigation.history);
         frame.loading.referrer.replace(navigation.request.referrer.clone().filter(|referrer| referrer.has_host()));
         page.history.commit(&frame, url, &navigation);
         let parser = DocumentParser::start(&window, false);

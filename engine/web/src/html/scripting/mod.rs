@@ -5,8 +5,8 @@ mod import_map;
 mod modules;
 mod processing;
 
-pub(crate) use modules::{fetch_module, resolve_module};
-pub(crate) use processing::{PendingScript, Timing, is_running_external, prepare_from_parser};
+pub(crate) use modules::{fetch_module, loaded, resolve_module};
+pub(crate) use processing::{PendingScript, Source, Timing, is_running_external, prepare_from_parser};
 
 /// <https://mimesniff.spec.whatwg.org/#javascript-mime-type>
 pub(crate) fn is_javascript_type(essence: &str) -> bool {

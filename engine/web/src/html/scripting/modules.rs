@@ -26,10 +26,10 @@ pub(crate) fn resolve_module(realm: Realm, specifier: &str, base: &str) -> Resul
 
 /// <https://html.spec.whatwg.org/#fetch-a-single-module-script>
 pub(crate) fn fetch_module(realm: Realm, url: &str) -> Promise {
-    let (window, held_realm, url) = (Window::of(realm), Held::new(realm), url.to_owned());
+    let (held_realm, url) = (Held::new(realm), url.to_owned());
     GlobalScope::promise(realm, async move {
         let (final_url, source) =
-            fetch_source(&window, &url).await.ok_or_else(|| Throw::type_error(format!("{UNAVAILABLE}{url}")))?;
+            fetch_source(&held_realm, &url).await.ok_or_else(|| Throw::type_error(format!("{UNAVAILABLE}{url}")))?;
         let realm = held_realm.get();
         Ok(Object::with_prototype(realm, Value::NULL)
             .with(realm, "url", final_url.as_str())
@@ -37,9 +37,9 @@ pub(crate) fn fetch_module(realm: Realm, url: &str) -> Promise {
     })
 }
 
-async fn fetch_source(window: &Window, url: &str) -> Option<(Url, String)> {
+async fn fetch_source(realm: &Held<Realm>, url: &str) -> Option<(Url, String)> {
     let request = Request::new(Url::parse(url).ok()?, Destination::Script).with_cross_origin(Some("anonymous"));
-    let mut response = window.fetch_resource(request).await.ok()?;
+    let mut response = GlobalScope::fetch(realm.get(), request).await.ok()?;
     let bytes = response.bytes().await.ok().filter(|_| response.head.status.is_success())?;
     let (text, essence) = (UTF_8.decode_with_bom_removal(&bytes).0, response.head.essence());
     let source = match essence.ends_with("json") {
@@ -50,7 +50,7 @@ async fn fetch_source(window: &Window, url: &str) -> Option<(Url, String)> {
 }
 
 /// Waits for a module graph that the realm has begun to load.
-pub(super) fn loaded(loading: Promise) -> impl Future<Output = Source> {
+pub(crate) fn loaded(loading: Promise) -> impl Future<Output = Source> {
     let (deliver, source) = oneshot::channel();
     let realm = Held::new(loading.realm());
     loading.then(move |outcome| {

@@ -16,7 +16,7 @@ enum Kind {
     ImportMap,
 }
 
-pub(super) enum Source {
+pub(crate) enum Source {
     Classic {
         text: String,
         url: Url,
@@ -27,6 +27,17 @@ pub(super) enum Source {
     /// It could not be parsed or linked.
     Invalid(Throw),
     Unavailable,
+}
+
+impl Source {
+    pub(crate) fn run(&self, realm: Realm) {
+        script::run(realm, || match self {
+            Source::Classic { text, url, line } => realm.evaluate(text, url.as_str(), *line),
+            Source::Module(key) => modules::evaluate(realm, key),
+            Source::Invalid(thrown) => Err(thrown.clone()),
+            Source::Unavailable => Ok(Value::UNDEFINED),
+        });
+    }
 }
 
 /// When the parser has to run a script.
@@ -94,12 +105,7 @@ impl ReadyScript {
         let outer = scripts.current.replace(is_current.then(|| self.element.upcast()));
         let guards_document = u32::from(self.is_external || !is_classic);
         scripts.running_external.update(|count| count + guards_document);
-        script::run(realm, || match &self.source {
-            Source::Classic { text, url, line } => realm.evaluate(text, url.as_str(), *line),
-            Source::Module(key) => modules::evaluate(realm, key),
-            Source::Invalid(thrown) => Err(thrown.clone()),
-            Source::Unavailable => Ok(Value::UNDEFINED),
-        });
+        self.source.run(realm);
         scripts.running_external.update(|count| count - guards_document);
         scripts.current.replace(outer);
         if matches!(self.source, Source::Unavailable) {

@@ -1,0 +1,75 @@
+//! <https://w3c.github.io/hr-time/>, <https://w3c.github.io/performance-timeline/> and the entries on that timeline.
+
+mod entries;
+mod navigation;
+mod observer;
+
+use self::entries::PerformanceEntry;
+pub(crate) use self::navigation::note;
+use self::observer::PerformanceObserver;
+use crate::event_loop::clock;
+use crate::prelude::*;
+
+#[derive(Native)]
+pub struct Performance {
+    base: EventTarget,
+    scope: Gc<GlobalScope>,
+    entries: RefCell<Vec<Gc<PerformanceEntry>>>,
+    observers: RefCell<Vec<Gc<PerformanceObserver>>>,
+    /// When the document's loading reached each of the points that Navigation Timing names.
+    milestones: RefCell<Vec<(&'static str, f64)>>,
+}
+
+impl Performance {
+    fn record(&self, entry: &Gc<PerformanceEntry>) {
+        self.entries.borrow_mut().push(entry.clone());
+        self.observers.borrow().iter().for_each(|observer| PerformanceObserver::offer(observer, entry));
+    }
+
+    fn clear(&self, kind: &str, name: Option<String>) {
+        self.entries.borrow_mut().retain(|entry| !entry.matches(name.as_deref(), Some(kind)));
+    }
+}
+
+#[interface]
+impl Performance {
+    fn now(&self) -> f64 {
+        self.scope.now()
+    }
+
+    #[get]
+    fn time_origin(&self) -> f64 {
+        static EPOCH_AT_START: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| clock::wall() - clock::real());
+        ((*EPOCH_AT_START + self.scope.time_origin) * 10.0).floor() / 10.0
+    }
+
+    #[method("toJSON")]
+    fn to_json(&self, realm: Realm) -> Object {
+        Object::new(realm).with(realm, "timeOrigin", self.time_origin())
+    }
+
+    fn clear_marks(&self, name: Option<String>) {
+        self.clear("mark", name);
+    }
+
+    fn clear_measures(&self, name: Option<String>) {
+        self.clear("measure", name);
+    }
+
+    fn clear_resource_timings(&self) {
+        self.clear("resource", None);
+    }
+}
+
+extend!(Performance, |members| entries::add_queries(members, |call| Ok(call.this::<Performance>()?.entries.borrow().clone())));
+
+#[interface]
+impl GlobalScope {
+    #[get]
+    fn performance(this: Gc<Self>) -> Gc<Performance> {
+        let (entries, observers, milestones) = Default::default();
+        this.attached("performance", || Performance { base: EventTarget::default(), scope: this.clone(), entries, observers, milestones })
+    }
+}
+
+extend!(GlobalScope, |members| members.replaceable("performance"));

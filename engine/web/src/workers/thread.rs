@@ -1,0 +1,137 @@
+//! A worker's thread, and the handle that its owner has on it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use tine_js::{ParkedVm, Vm};
+
+use crate::browser::{self, BrowserEvent, Id};
+use crate::event_loop::{self, Gate};
+use crate::prelude::*;
+
+/// Script may use 5 MB of it.
+const STACK_BYTES: usize = 8 << 20;
+
+/// How long a freeze waits for a worker to finish its task.
+const PARK_LIMIT: Duration = Duration::from_secs(10);
+
+type Job = Box<dyn FnOnce() + Send>;
+
+enum Residence {
+    Thread(JoinHandle<Option<ParkedVm>>),
+    Parked(ParkedVm),
+}
+
+pub struct WorkerHandle {
+    pub id: Id,
+    pub url: Url,
+    /// The page that its owner is in, if that is a document.
+    pub page: Option<Id>,
+    /// A front end holds this to set the worker up before its script runs.
+    pub start_gate: Gate,
+    jobs: UnboundedSender<Job>,
+    is_terminated: Arc<AtomicBool>,
+    residence: RefCell<Option<Residence>>,
+}
+
+/// The workers that this VM owns.
+static OWNED: Local<RefCell<Vec<Rc<WorkerHandle>>>> = Local::new(RefCell::default);
+
+/// On a worker's own VM: whether its thread is to end so that the process can fork.
+static MUST_PARK: Local<Cell<bool>> = Local::new(Cell::default);
+
+pub fn running_workers() -> Vec<Rc<WorkerHandle>> {
+    OWNED.get().borrow().clone()
+}
+
+fn spawn_thread(life: impl FnOnce() -> Option<ParkedVm> + Send + 'static) -> std::io::Result<Residence> {
+    std::thread::Builder::new().name("worker".into()).stack_size(STACK_BYTES).spawn(life).map(Residence::Thread)
+}
+
+impl WorkerHandle {
+    /// Starts a VM, and runs `set_up` on it.
+    pub(super) fn start(url: Url, page: Option<Id>, set_up: impl FnOnce() + Send + 'static) -> std::io::Result<Rc<WorkerHandle>> {
+        let ((jobs, queued), is_terminated) = (unbounded(), Arc::new(AtomicBool::new(false)));
+        let flag = is_terminated.clone();
+        let residence = spawn_thread(move || {
+            let vm = browser::start_vm(true).ok()?;
+            set_up();
+            event_loop::spawn(run_jobs(queued));
+            run(vm, flag)
+        })?;
+        let residence = RefCell::new(Some(residence));
+        let handle = WorkerHandle { id: Id::next(), url, page, start_gate: Gate::default(), jobs, is_terminated, residence };
+        Ok(OWNED.get().borrow_mut().push_mut(Rc::new(handle)).clone())
+    }
+
+    /// Runs `job` in a task of the worker's, unless it has ended.
+    pub fn run(&self, job: impl FnOnce() + Send + 'static) {
+        let _ = self.jobs.unbounded_send(Box::new(job));
+    }
+
+    pub fn terminate(self: &Rc<Self>) {
+        if !self.is_terminated.swap(true, Ordering::Relaxed) {
+            self.run(|| {});
+            OWNED.get().borrow_mut().retain(|other| other.id != self.id);
+            browser::emit(BrowserEvent::WorkerEnded(self));
+        }
+    }
+}
+
+async fn run_jobs(mut jobs: UnboundedReceiver<Job>) {
+    while let Some(job) = jobs.next().await {
+        job();
+        event_loop::checkpoint();
+    }
+}
+
+fn run(vm: &'static Vm, is_terminated: Arc<AtomicBool>) -> Option<ParkedVm> {
+    vm.interrupt_when(is_terminated.clone());
+    loop {
+        event_loop::run_ready();
+        if is_terminated.load(Ordering::Relaxed) {
+            super::scope::end();
+            vm.shut_down();
+            return None;
+        }
+        if MUST_PARK.get().replace(false) {
+            park_all();
+            event_loop::freeze();
+            return Some(vm.park());
+        }
+        event_loop::wait(None, None);
+    }
+}
+
+/// Ends the threads of this VM's workers. One that is stuck in a script keeps its thread, which then fails the freeze.
+pub(crate) fn park_all() {
+    let deadline = Instant::now() + PARK_LIMIT;
+    for worker in running_workers() {
+        let Some(Residence::Thread(thread)) = worker.residence.borrow_mut().take_if(|residence| matches!(residence, Residence::Thread(_))) else {
+            continue;
+        };
+        worker.run(|| MUST_PARK.get().set(true));
+        while !thread.is_finished() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        worker.residence.replace(thread.is_finished().then(|| thread.join().ok().flatten()).flatten().map(Residence::Parked));
+    }
+}
+
+pub(crate) fn resume_all() {
+    for worker in running_workers() {
+        let Some(Residence::Parked(parked)) = worker.residence.take() else { continue };
+        let is_terminated = worker.is_terminated.clone();
+        let thread = spawn_thread(move || {
+            let vm = parked.resume();
+            tine_js::fork::separate_from_parent().ok()?;
+            crate::resume();
+            run(vm, is_terminated)
+        });
+        worker.residence.replace(thread.inspect_err(|error| tracing::error!("cannot resume a worker: {error}")).ok());
+    }
+}
