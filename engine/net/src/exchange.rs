@@ -23,6 +23,18 @@ pub struct Request {
     pub body: Option<Bytes>,
 }
 
+impl Request {
+ pub(crate) fn into_http(self) -> Result<http::Request<Full<Bytes>>, NetError> {
+    let mut outgoing = http::Request::new(Full::new(self.body.unwrap_or_default()));
+    let url = &self.url;
+    let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
+    *outgoing.uri_mut() = target.parse().map_err(|_| NetError("INVALID_URL"))?;
+    *outgoing.method_mut() = self.method;
+    *outgoing.headers_mut() = self.headers;
+Ok(outgoing)
+}
+}
+
 pub struct Response {
     pub status: StatusCode,
     pub status_text: String,
@@ -40,9 +52,10 @@ pub struct NetError(pub &'static str);
 impl NetError {
     pub const ABORTED: NetError = NetError("ABORTED");
     pub const FAILED: NetError = NetError("FAILED");
-    const STOPPED: NetError = NetError("NETWORK_CHANGED");
+    /// The network thread was stopped, as it is before a fork.
+    pub const STOPPED: NetError = NetError("NETWORK_CHANGED");
 
-    fn from_cause(error: &(dyn Error + 'static)) -> NetError {
+    pub(crate) fn from_cause(error: &(dyn Error + 'static)) -> NetError {
         let causes = std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<std::io::Error>() {
             Some(io) => io.get_ref().map(|inner| inner as &dyn Error),
             None => cause.source(),
@@ -121,17 +134,11 @@ pub async fn send(request: Request) -> Result<Response, NetError> {
 }
 
 async fn send_once(request: Request) -> Result<Response, NetError> {
-    let mut outgoing = http::Request::new(Full::new(request.body.unwrap_or_default()));
-    let url = &request.url;
-    let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
-    *outgoing.uri_mut() = target.parse().map_err(|_| NetError("INVALID_URL"))?;
-    *outgoing.method_mut() = request.method;
-    *outgoing.headers_mut() = request.headers;
-
+    let outgoing = request.into_http()?;
     let (mut reply, replied) = oneshot::channel();
-    let exchange = |pool: crate::thread::Pool| async move {
+    let exchange = |pools: crate::thread::Pools| async move {
         let response = tokio::select! {
-            response = pool.request(outgoing) => response,
+            response = pools.any_version.request(outgoing) => response,
             () = reply.closed() => return,
         };
         match response {

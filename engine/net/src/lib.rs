@@ -8,7 +8,9 @@
 mod cookies;
 mod exchange;
 mod thread;
+mod websocket;
 
 pub use cookies::{Cookie, CookieAccess, CookieJar, SameSite, is_same_site, is_trustworthy};
 pub use exchange::{Body, NetError, Request, Response, send};
 pub use thread::{preload, stop};
+pub use websocket::{Socket, SocketEvent, SocketMessage, open_socket};

@@ -13,11 +13,18 @@ use hyper_util::rt::TokioExecutor;
 use rustls::{ClientConfig, RootCertStore};
 use tokio::runtime::{Builder, Handle};
 
-pub(crate) type Pool = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
+type Pool = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
+
+#[derive(Clone)]
+pub(crate) struct Pools {
+    pub any_version: Pool,
+    /// For upgrades, which HTTP/2 does not have.
+    pub http1: Pool,
+}
 
 struct Running {
     runtime: Handle,
-    pool: Pool,
+    pools: Pools,
     stop: oneshot::Sender<()>,
     thread: JoinHandle<()>,
 }
@@ -54,23 +61,25 @@ fn start() -> std::io::Result<Running> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
-    let connector = HttpsConnectorBuilder::new().with_tls_config(TLS.clone()).https_or_http();
-    let pool = Client::builder(TokioExecutor::new())
-        .http1_title_case_headers(true)
-        .build(connector.enable_all_versions().wrap_connector(tcp));
+    let tls = || HttpsConnectorBuilder::new().with_tls_config(TLS.clone()).https_or_http();
+    let pool = |connector| Client::builder(TokioExecutor::new()).http1_title_case_headers(true).build(connector);
+    let pools = Pools {
+        any_version: pool(tls().enable_all_versions().wrap_connector(tcp.clone())),
+        http1: pool(tls().enable_http1().wrap_connector(tcp)),
+    };
     let (handle, (stop, stopped)) = (runtime.handle().clone(), oneshot::channel());
     let thread = std::thread::Builder::new().name("network".into()).spawn(move || {
         let _ = runtime.block_on(stopped);
     })?;
-    Ok(Running { runtime: handle, pool, stop, thread })
+    Ok(Running { runtime: handle, pools, stop, thread })
 }
 
-pub(crate) fn spawn<F: Future<Output = ()> + Send + 'static>(work: impl FnOnce(Pool) -> F) -> std::io::Result<()> {
+pub(crate) fn spawn<F: Future<Output = ()> + Send + 'static>(work: impl FnOnce(Pools) -> F) -> std::io::Result<()> {
     let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
     let running = match &mut *running {
         Some(running) => running,
         stopped => stopped.insert(start()?),
     };
-    running.runtime.spawn(work(running.pool.clone()));
+    running.runtime.spawn(work(running.pools.clone()));
     Ok(())
 }

@@ -31,6 +31,7 @@ pub mod svg;
 mod ui_events;
 pub mod url_api;
 mod webidl;
+mod websockets;
 mod streams;
 pub mod workers;
 mod xhr;

@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::LazyLock;
 
 use futures::FutureExt;
+use futures::channel::mpsc::UnboundedSender;
 use futures::future::LocalBoxFuture;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -61,6 +62,8 @@ pub fn invoke<P: DeserializeOwned + 'static, R: Serialize>(
 struct Connection {
     sessions: RefCell<Vec<Rc<Session>>>,
     outgoing: RefCell<Vec<String>>,
+    /// On a worker's thread, messages go to its owner's connection.
+    relay: RefCell<Option<UnboundedSender<String>>>,
 }
 
 static CONNECTION: Local<Connection> = Local::new(Connection::default);
@@ -78,6 +81,13 @@ pub fn start() {
     });
 }
 
+/// On a worker's thread: adds a session that hears of all that happens there.
+pub fn start_in_worker(session_id: String, relay: UnboundedSender<String>) {
+    CONNECTION.get().relay.replace(Some(relay));
+    let session = add_session(Session { id: Some(session_id), ..Session::default() });
+    browser::subscribe(move |event| inventory::iter::<Listener>().for_each(|listener| (listener.0)(&session, event)));
+}
+
 pub fn sessions() -> Vec<Rc<Session>> {
     CONNECTION.get().sessions.borrow().clone()
 }
@@ -91,7 +101,14 @@ pub fn remove_session(session: &Session) {
 }
 
 pub fn send(message: &impl Serialize) {
-    CONNECTION.get().outgoing.borrow_mut().extend(serde_json::to_string(message));
+    serde_json::to_string(message).into_iter().for_each(send_text);
+}
+
+pub fn send_text(message: String) {
+    match &*CONNECTION.get().relay.borrow() {
+        Some(relay) => drop(relay.unbounded_send(message)),
+        None => CONNECTION.get().outgoing.borrow_mut().push(message),
+    }
 }
 
 /// The messages to send, oldest first.
@@ -160,6 +177,9 @@ pub fn receive(text: &str) {
         Ok(found) => found,
         Err(error) => return reply(id, session_id.as_deref(), Err(error)),
     };
+    if crate::workers::relay(&session, command.name, text) {
+        return;
+    }
     let must_wait = Vm::current().is_running_script()
         && !may_interrupt(command.name)
         && session.target.as_ref().is_some_and(|page| page.start_gate.is_open());

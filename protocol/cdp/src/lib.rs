@@ -11,6 +11,7 @@ mod domains;
 mod error;
 mod prelude;
 mod session;
+mod workers;
 
 pub use connection::{receive, start, take_outgoing};
 

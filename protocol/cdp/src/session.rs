@@ -1,9 +1,10 @@
 use tine_web::browser::Extensions;
+use tine_web::workers::WorkerHandle;
 
 use crate::connection;
 use crate::prelude::*;
 
-/// One client's view of the browser or of a page. Domains keep what the client has enabled in `state`.
+/// One client's view of the browser, a page or a worker. Domains keep what the client has enabled in `state`.
 #[derive(Default)]
 pub struct Session {
     /// `None` for the connection's own session.
@@ -11,6 +12,7 @@ pub struct Session {
     /// The session that was told when this one attached.
     pub parent: Option<Rc<Session>>,
     pub target: Option<Rc<Page>>,
+    pub worker: Option<Rc<WorkerHandle>>,
     pub state: Extensions,
 }
 

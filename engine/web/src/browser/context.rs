@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use tine_net::CookieJar;
 
 use super::{BROWSER, Extensions, Id, SharedExtensions};
@@ -6,7 +8,7 @@ use crate::prelude::*;
 /// A profile of its own: pages in one context share cookies and storage, and nothing with other contexts.
 pub struct Context {
     pub id: Id,
-    pub cookies: CookieJar,
+    pub cookies: Arc<CookieJar>,
     pub state: Extensions,
     pub shared: SharedExtensions,
 }
@@ -18,9 +20,9 @@ impl Context {
         context
     }
 
-    /// What stands for a context on a worker's thread. Only `shared` is the real one's.
+    /// What stands for a context on a worker's thread. Only `cookies` and `shared` are the real one's.
     pub(crate) fn sharing(shared: SharedExtensions) -> Rc<Context> {
-        Rc::new(Context { id: Id::next(), cookies: CookieJar::default(), state: Extensions::default(), shared })
+        Rc::new(Context { id: Id::next(), cookies: shared.get(), state: Extensions::default(), shared })
     }
 
     /// Closes its pages too.

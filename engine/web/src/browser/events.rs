@@ -16,6 +16,16 @@ pub enum Milestone {
 }
 
 #[derive(Clone, Copy)]
+pub enum SocketActivity<'a> {
+    Dialled { url: &'a str, headers: &'a http::HeaderMap },
+    Opened(&'a http::HeaderMap),
+    Sent(&'a tine_net::SocketMessage),
+    Received(&'a tine_net::SocketMessage),
+    Failed(&'a NetError),
+    Closed,
+}
+
+#[derive(Clone, Copy)]
 pub enum BrowserEvent<'a> {
     PageOpened(&'a Rc<Page>),
     PageClosed(&'a Rc<Page>),
@@ -70,6 +80,7 @@ pub enum BrowserEvent<'a> {
     },
     WorkerStarted { page: Option<&'a Rc<Page>>, worker: &'a Rc<WorkerHandle> },
     WorkerEnded(&'a Rc<WorkerHandle>),
+    Socket { realm: Realm, id: Id, activity: SocketActivity<'a> },
     /// `method` is the name of the `console` method.
     Console {
         realm: Realm,
@@ -125,7 +136,7 @@ impl BrowserEvent<'_> {
             FileChooserOpened { frame, .. } | DragStarted { frame, .. } => Some(frame.page()),
             WorkerStarted { page, .. } => page.cloned(),
             WorkerEnded(_) => None,
-            Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
+            Socket { realm, .. } | Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
             RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
                 Some(exchange.page.clone())
             }

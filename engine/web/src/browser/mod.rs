@@ -14,7 +14,7 @@ pub use context::Context;
 pub use blocking::{block_on, block_until, serve_while_blocked};
 pub use dialog::{Dialog, DialogKind};
 pub use emulation::{Emulation, USER_AGENT, Viewport};
-pub use events::{BrowserEvent, Milestone, emit, subscribe};
+pub use events::{BrowserEvent, Milestone, SocketActivity, emit, subscribe};
 pub use extensions::{Extensions, SharedExtensions};
 pub use frame::Frame;
 pub use page::{InitScript, Page};

@@ -1,9 +1,7 @@
 //! <https://html.spec.whatwg.org/#the-navigator-object>
 
 use super::window_members::UserActivation;
-use crate::browser::Emulation;
 use crate::prelude::*;
-use crate::workers::WorkerGlobalScope;
 
 #[derive(Native)]
 pub struct Navigator {
@@ -19,17 +17,9 @@ pub struct NavigatorCommon {
 }
 
 impl NavigatorCommon {
-    fn emulated<T>(&self, read: impl FnOnce(&Emulation) -> T) -> T {
-        match (self.scope.cast::<WorkerGlobalScope>(), self.scope.cast::<Window>().and_then(|window| window.page())) {
-            (Some(worker), _) => read(&worker.emulation),
-            (_, Some(page)) => read(&page.emulation.borrow()),
-            _ => read(&Emulation::default()),
-        }
-    }
-
     fn language_list(&self) -> Vec<String> {
         let tag = |item: &str| item.split(';').next().unwrap_or_default().trim().to_owned();
-        self.emulated(|emulation| emulation.languages().split(',').map(tag).collect())
+        self.scope.emulation().languages().split(',').map(tag).collect()
     }
 }
 
@@ -37,7 +27,7 @@ impl NavigatorCommon {
 impl NavigatorCommon {
     #[get]
     fn user_agent(&self) -> String {
-        self.emulated(|emulation| emulation.user_agent().into())
+        self.scope.emulation().user_agent().into()
     }
 
     #[get]
@@ -47,7 +37,7 @@ impl NavigatorCommon {
 
     #[get]
     fn platform(&self) -> String {
-        self.emulated(|emulation| emulation.platform.clone())
+        self.scope.emulation().platform
             .unwrap_or_else(|| format!("Linux {}", std::env::consts::ARCH))
     }
 
@@ -63,7 +53,7 @@ impl NavigatorCommon {
 
     #[get]
     fn on_line(&self) -> bool {
-        !self.emulated(|emulation| emulation.is_offline)
+        !self.scope.emulation().is_offline
     }
 
 
@@ -78,7 +68,7 @@ impl NavigatorCommon {
 impl Navigator {
     #[get]
     fn max_touch_points(&self) -> u32 {
-        self.emulated(|emulation| emulation.has_touch.into())
+        self.scope.emulation().has_touch.into()
     }
 
     #[get]

@@ -4,6 +4,8 @@ use tine_web::browser::{Context, Milestone};
 use tine_web::event_loop::GateHold;
 use tine_web::html::navigation::{self, Navigation};
 
+use tine_web::workers::{WorkerHandle, running_workers};
+
 use crate::connection::{add_session, remove_session, sessions};
 use crate::prelude::*;
 
@@ -35,7 +37,7 @@ inventory::collect!(Cleanup);
 struct State {
     discovers: Cell<bool>,
     auto_attaches: Cell<bool>,
-    holds_new_pages: Cell<bool>,
+    holds_new_targets: Cell<bool>,
     /// Of a page's session, until the client lets the page start.
     hold: RefCell<Option<GateHold>>,
 }
@@ -91,6 +93,31 @@ fn attach(parent: &Rc<Session>, page: Option<&Rc<Page>>, holds: bool) -> String 
     id
 }
 
+fn attach_worker(parent: &Rc<Session>, worker: &Rc<WorkerHandle>, holds: bool) {
+    let id = format_id(Id::next());
+    let session = add_session(Session { id: Some(id.clone()), parent: Some(parent.clone()), worker: Some(worker.clone()), ..Default::default() });
+    session.state.get::<State>().hold.replace(holds.then(|| worker.start_gate.hold()));
+    crate::workers::connect(worker, id.clone());
+    let info = json!({
+        "targetId": format_id(worker.id),
+        "type": "worker",
+        "title": "",
+        "url": worker.url.as_str(),
+        "attached": true,
+        "canAccessOpener": false,
+        "parentFrameId": worker.page.map(format_id),
+        "browserContextId": parent.target.as_ref().map(|page| format_id(page.context.id)),
+    });
+    parent.emit("Target.attachedToTarget", json!({ "sessionId": id, "targetInfo": info, "waitingForDebugger": holds }));
+}
+
+/// The sessions that attach to new targets of a page, or with `None` to new pages, and whether they hold them.
+fn auto_attaching(page: Option<Id>) -> Vec<(Rc<Session>, bool)> {
+    let watches = |session: &Rc<Session>| session.worker.is_none() && session.target.as_ref().map(|target| target.id) == page;
+    let with_state = sessions().into_iter().filter(watches).map(|session| (session.state.get::<State>(), session));
+    with_state.filter(|(state, _)| state.auto_attaches.get()).map(|(state, session)| (session, state.holds_new_targets.get())).collect()
+}
+
 fn detach(session: &Rc<Session>) {
     sessions()
         .iter()
@@ -99,7 +126,8 @@ fn detach(session: &Rc<Session>) {
     remove_session(session);
     session.state.get::<State>().hold.take();
     inventory::iter::<Cleanup>().for_each(|cleanup| (cleanup.0)(session));
-    let target_id = session.target.as_ref().map_or(BROWSER_TARGET.into(), |page| format_id(page.id));
+    let target_id = session.target.as_ref().map(|page| page.id).or(session.worker.as_ref().map(|worker| worker.id));
+    let target_id = target_id.map_or(BROWSER_TARGET.into(), format_id);
     if let Some(parent) = &session.parent {
         parent.emit("Target.detachedFromTarget", json!({ "sessionId": session.id, "targetId": target_id }));
     }
@@ -115,9 +143,13 @@ pub fn follow(event: BrowserEvent) {
     match event {
         BrowserEvent::PageOpened(page) => {
             announce("Target.targetCreated", &|| json!({ "targetInfo": describe(Some(page)) }));
-            for session in sessions().iter().filter(|session| session.state.get::<State>().auto_attaches.get()) {
-                attach(session, Some(page), session.state.get::<State>().holds_new_pages.get());
-            }
+            auto_attaching(None).iter().for_each(|(session, holds)| drop(attach(session, Some(page), *holds)));
+        }
+        BrowserEvent::WorkerStarted { page: Some(page), worker } => {
+            auto_attaching(Some(page.id)).iter().for_each(|(session, holds)| attach_worker(session, worker, *holds));
+        }
+        BrowserEvent::WorkerEnded(worker) => {
+            sessions().iter().filter(|session| session.worker.as_ref().is_some_and(|own| own.id == worker.id)).for_each(detach);
         }
         BrowserEvent::PageClosed(page) => {
             sessions().iter().filter(|session| session.shows(page)).for_each(detach);
@@ -175,12 +207,14 @@ struct AutoAttach {
     wait_for_debugger_on_start: bool,
 }
 
-/// A page's frames are all in its own session, so only the browser's has anything to attach to.
+/// The browser's session attaches to pages, and a page's to its workers. Its frames are all in its own session.
 async fn set_auto_attach(session: Rc<Session>, params: AutoAttach) -> Result<Done> {
     let state = session.state.get::<State>();
-    state.holds_new_pages.set(params.wait_for_debugger_on_start);
-    if session.target.is_none() && !state.auto_attaches.replace(params.auto_attach) && params.auto_attach {
-        browser::pages().iter().for_each(|page| drop(attach(&session, Some(page), false)));
+    state.holds_new_targets.set(params.wait_for_debugger_on_start);
+    match &session.target {
+        _ if state.auto_attaches.replace(params.auto_attach) || !params.auto_attach || session.worker.is_some() => {}
+        Some(page) => running_workers().iter().filter(|worker| worker.page == Some(page.id)).for_each(|worker| attach_worker(&session, worker, false)),
+        None => browser::pages().iter().for_each(|page| drop(attach(&session, Some(page), false))),
     }
     Ok(Done {})
 }

@@ -192,8 +192,8 @@ impl Body {
     }
 
     fn form_data(&self, realm: Realm) -> Result<Promise> {
-        self.consume(realm, |realm, bytes, mime| {
-            mime.and_then(|mime| multipart::decode(realm, &bytes, &mime)).ok_or_else(|| Throw::type_error("The body is not form data"))
+        self.consume(realm, |_, bytes, mime| {
+            mime.and_then(|mime| multipart::decode(bytes, &mime)).ok_or_else(|| Throw::type_error("The body is not form data"))
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod broadcast_channel;
 mod event;
+mod event_source;
 mod port;
 
 pub use event::{MessageEvent, MessageSource};

@@ -57,8 +57,11 @@ impl State {
     }
 }
 
+pub(super) fn is_enabled(session: &Session) -> bool {
+    session.state.get::<State>().is_enabled.get()
+}
+
 fn set_enabled(session: &Session, is_enabled: bool) -> Result<Done> {
-    session.page()?;
     session.state.get::<State>().is_enabled.set(is_enabled);
     Ok(Done {})
 }

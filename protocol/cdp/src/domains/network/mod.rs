@@ -5,3 +5,4 @@ mod describe;
 mod events;
 mod interception;
 mod settings;
+mod sockets;

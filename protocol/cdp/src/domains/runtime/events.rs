@@ -2,6 +2,7 @@
 
 use tine_js::{Attributes, Throw, World};
 use tine_web::event_loop::clock;
+use tine_web::workers::WorkerGlobalScope;
 
 use super::contexts::{self, ExecutionContext, context_of, find_context, world_named};
 use super::evaluate::ExceptionDetails;
@@ -26,8 +27,13 @@ struct State {
     bindings: RefCell<Vec<(String, Option<World>)>>,
 }
 
-fn realms_of(page: &Page) -> Vec<Held<Realm>> {
-    page.frames().iter().flat_map(|frame| frame.window().realms()).collect()
+/// Makes each frame's main realm, if it has none yet.
+fn realms_of(session: &Session) -> Result<Vec<Held<Realm>>> {
+    if let Some(realm) = WorkerGlobalScope::current_realm() {
+        return Ok(vec![Held::new(realm)]);
+    }
+    let windows = session.page()?.frames().into_iter().map(|frame| frame.window());
+    Ok(windows.inspect(|window| _ = window.main_realm()).flat_map(|window| window.realms()).collect())
 }
 
 fn announce(session: &Session, realm: Realm) {
@@ -35,12 +41,9 @@ fn announce(session: &Session, realm: Realm) {
 }
 
 async fn enable(session: Rc<Session>, _: NoParams) -> Result<Done> {
-    let page = session.page()?;
-    for frame in page.frames() {
-        frame.window().main_realm();
-    }
+    let realms = realms_of(&session)?;
     if !session.state.get::<State>().is_enabled.replace(true) {
-        realms_of(&page).iter().for_each(|realm| announce(&session, realm.get()));
+        realms.iter().for_each(|realm| announce(&session, realm.get()));
     }
     Ok(Done {})
 }
@@ -75,7 +78,8 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
             frame.window().main_realm();
         }
         BrowserEvent::Console { realm, method, arguments } => report_console(session, realm, method, arguments),
-        BrowserEvent::Uncaught { realm, error, in_promise } => {
+        // A worker's exception goes to its owner, and is reported there unless that handles it.
+        BrowserEvent::Uncaught { realm, error, in_promise } if in_promise || session.target.is_some() => {
             #[derive(Serialize)]
             #[serde(rename_all = "camelCase")]
             struct Thrown {
@@ -150,7 +154,7 @@ async fn add_binding(session: Rc<Session>, params: Binding) -> Result<Done> {
         return Ok(Done {});
     }
     let world = params.execution_context_name.map(|name| world_named(Some(&name)));
-    for realm in realms_of(&*session.page()?)
+    for realm in realms_of(&session)?
         .iter()
         .map(Held::get)
         .filter(|realm| world.is_none_or(|world| world == realm.world()))

@@ -1,0 +1,4 @@
+//! <https://websockets.spec.whatwg.org/>
+
+mod close_event;
+mod socket;
