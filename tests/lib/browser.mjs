@@ -1,24 +1,11 @@
 // Starts the browser under test: Tine, or with BROWSER=chromium the reference that expected values come from.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import readline from 'node:readline';
+import { execFileSync } from 'node:child_process';
 import { after, before } from 'node:test';
-import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import { serveSite } from './site.mjs';
+import { startTine } from './tine.mjs';
 
-export const TINE = process.env.TINE ?? fileURLToPath(new URL('../../target/debug/tine', import.meta.url));
 export const isChromium = process.env.BROWSER === 'chromium';
-
-export async function startTine(...args) {
-  const port = args.includes('--socket') ? [] : ['--port', '0'];
-  const child = spawn(TINE, ['serve', '--fork', ...port, '--parent-pid', process.pid, ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
-  for await (const line of readline.createInterface(child.stdout)) {
-    const stop = async () => child.kill() && once(child, 'exit');
-    return { endpoint: line.replace('listening on ', ''), pid: child.pid, stop };
-  }
-  throw new Error('tine did not start');
-}
 
 async function openBrowser() {
   if (isChromium) {

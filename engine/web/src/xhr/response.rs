@@ -38,6 +38,16 @@ impl Received {
     }
 }
 
+fn parse_document(url: Url, content_type: &str, markup: &str) -> Result<Gc<Node>> {
+    if content_type != "text/html" {
+        return Err(Throw::dom("NotSupportedError", "Tine does not parse XML responses."));
+    }
+    let document = write(|dom| dom.create_document(tine_dom::Document::new(url, content_type)));
+    tine_dom::html::parse_document(crate::dom::tree::dom_cell(), document, markup, false);
+    crate::dom::tree::announce_changes();
+    Ok(node(document))
+}
+
 impl XMLHttpRequest {
     fn read<T: Default>(&self, read: impl FnOnce(&Received) -> T) -> T {
         self.received.borrow().as_ref().map(read).unwrap_or_default()
@@ -76,7 +86,7 @@ impl XMLHttpRequest {
                 let essence = mime.map(|mime| format!("{}/{}", mime.type_, mime.subtype)).unwrap_or_default();
                 let is_wanted = essence.ends_with("xml") || essence == "text/html" && self.response_type.get() == ResponseType::Document;
                 let url = self.read(|received| Some(received.head.url.clone())).filter(|_| is_wanted && realm.global_native::<Window>().is_some());
-                url.and_then(|url| crate::dom::parse_inert_document(url, &essence, &self.text())).to_js(realm)
+                url.map(|url| parse_document(url, &essence, &self.text())).transpose()?.to_js(realm)
             }
         })
     }
