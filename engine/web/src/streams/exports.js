@@ -40,7 +40,7 @@ const exports = {
 
   /** @param {unknown} stream */
   async readAll(stream) {
-    const [reader, chunks] = [new Reader(readableOf(stream)), []];
+    const [reader, chunks] = [new Reader(readableOf(stream)), /** @type {Uint8Array[]} */ ([])];
     for (;;) {
       const { value, done } = await readResult((request) => reader.read(request));
       if (done) return chunks;

@@ -55,7 +55,8 @@ class Reader {
   constructor(stream, isByob = false) {
     if (stream.reader) throw new TypeError('The ReadableStream is locked to a reader');
     if (isByob && !(stream.supply instanceof ByteSupply)) throw new TypeError('A BYOB reader needs a byte stream');
-    [this.stream, this.isByob, stream.reader] = [stream, isByob, this];
+    this.isByob = isByob;
+    [this.stream, stream.reader] = [stream, this];
     if (stream.state === 'closed') this.closed.resolve();
     if (stream.state === 'errored') this.closed.failQuietly(stream.storedError);
   }

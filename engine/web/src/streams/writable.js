@@ -124,7 +124,13 @@ class Writable {
       aborting?.done.reject(error);
       return end();
     }
-    return upon(abort?.(aborting.reason) ?? resolved(), () => end(void aborting.done.resolve()), (failure) => end(void aborting.done.reject(failure)));
+    return upon(abort?.(aborting.reason) ?? resolved(), () => {
+      aborting.done.resolve();
+      end();
+    }, (failure) => {
+      aborting.done.reject(failure);
+      end();
+    });
   }
 
   #advance() {
