@@ -9,7 +9,6 @@ mod element;
 mod element_references;
 pub(crate) mod elements;
 pub(crate) mod error_event;
-pub mod error_event;
 pub mod event_handlers;
 pub mod focus;
 pub mod forms;
