@@ -64,8 +64,8 @@ pub use probe::StartError;
 pub use promise::{Promise, PromiseState};
 pub use realm::{Realm, StackFrame, World};
 pub use string::Utf16;
-pub use tine_js_macros::{Dictionary, Enumeration, Native, Trace, interface};
 pub use threads::ParkedVm;
+pub use tine_js_macros::{Dictionary, Enumeration, Native, Trace, interface};
 pub use value::{Kind, Value};
 pub use vm::{Host, Local, Rejection, Vm, WellKnown};
 

@@ -89,7 +89,12 @@ unsafe extern "C" {
     pub safe fn JSContextGroupCreate() -> Ptr;
     pub fn JSContextGroupAddMarkingConstraint(vm: Ptr, constraint: unsafe extern "C" fn(*mut Marker, Ptr), data: Ptr);
     pub fn JSContextGroupRelease(vm: Ptr);
-    pub fn JSContextGroupSetExecutionTimeLimit(vm: Ptr, seconds: f64, should_end: unsafe extern "C" fn(Ptr, Ptr) -> bool, data: Ptr);
+    pub fn JSContextGroupSetExecutionTimeLimit(
+        vm: Ptr,
+        seconds: f64,
+        should_end: unsafe extern "C" fn(Ptr, Ptr) -> bool,
+        data: Ptr,
+    );
     pub fn JSGlobalContextCreateInGroup(vm: Ptr, class: Ptr) -> Ptr;
     pub fn JSGlobalContextRelease(context: Ptr);
     pub fn JSContextGetGlobalObject(context: Ptr) -> Bits;

@@ -33,7 +33,9 @@ impl Vm {
             (key, unsafe { libc::pthread_getspecific(key) })
         });
         // SAFETY: the values are aligned pointers to live data, and the run loop's holder starts with it.
-        let holds_run_loop = |&(_, value): &(_, Ptr)| value.addr() > 0xffff && value.addr() % 8 == 0 && unsafe { value.cast::<Ptr>().read() } == run_loop;
+        let holds_run_loop = |&(_, value): &(_, Ptr)| {
+            value.addr() > 0xffff && value.addr() % 8 == 0 && unsafe { value.cast::<Ptr>().read() } == run_loop
+        };
         let slot = slots.into_iter().find(holds_run_loop).expect("the run loop is thread-local");
         // SAFETY: this undoes `start`, and keeps the thread's exit from destroying the run loop.
         unsafe {

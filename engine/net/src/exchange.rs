@@ -24,15 +24,15 @@ pub struct Request {
 }
 
 impl Request {
- pub(crate) fn into_http(self) -> Result<http::Request<Full<Bytes>>, NetError> {
-    let mut outgoing = http::Request::new(Full::new(self.body.unwrap_or_default()));
-    let url = &self.url;
-    let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
-    *outgoing.uri_mut() = target.parse().map_err(|_| NetError("INVALID_URL"))?;
-    *outgoing.method_mut() = self.method;
-    *outgoing.headers_mut() = self.headers;
-Ok(outgoing)
-}
+    pub(crate) fn into_http(self) -> Result<http::Request<Full<Bytes>>, NetError> {
+        let mut outgoing = http::Request::new(Full::new(self.body.unwrap_or_default()));
+        let url = &self.url;
+        let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
+        *outgoing.uri_mut() = target.parse().map_err(|_| NetError("INVALID_URL"))?;
+        *outgoing.method_mut() = self.method;
+        *outgoing.headers_mut() = self.headers;
+        Ok(outgoing)
+    }
 }
 
 pub struct Response {

@@ -56,7 +56,12 @@ pub fn open_socket(url: Url, headers: HeaderMap) -> Socket {
 
 type Stream = WebSocketStream<TokioIo<Upgraded>>;
 
-async fn shake_hands(pools: &Pools, url: Url, mut headers: HeaderMap, report: &UnboundedSender<SocketEvent>) -> Result<Stream, NetError> {
+async fn shake_hands(
+    pools: &Pools,
+    url: Url,
+    mut headers: HeaderMap,
+    report: &UnboundedSender<SocketEvent>,
+) -> Result<Stream, NetError> {
     let key = generate_key();
     headers.insert(header::CONNECTION, HeaderValue::from_static("Upgrade"));
     headers.insert(header::UPGRADE, HeaderValue::from_static("websocket"));
@@ -65,7 +70,9 @@ async fn shake_hands(pools: &Pools, url: Url, mut headers: HeaderMap, report: &U
     let request = Request { method: Method::GET, url, headers, body: None }.into_http()?;
     let response = pools.http1.request(request).await.map_err(|error| NetError::from_cause(&error))?;
     let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
-    if response.status() != StatusCode::SWITCHING_PROTOCOLS || accept.is_none_or(|accept| *accept != derive_accept_key(key.as_bytes())) {
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS
+        || accept.is_none_or(|accept| *accept != derive_accept_key(key.as_bytes()))
+    {
         return Err(NetError("INVALID_RESPONSE"));
     }
     let _ = report.unbounded_send(SocketEvent::Opened(response.headers().clone()));
@@ -73,7 +80,11 @@ async fn shake_hands(pools: &Pools, url: Url, mut headers: HeaderMap, report: &U
     Ok(WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Client, None).await)
 }
 
-async fn relay(mut stream: Stream, mut to_send: UnboundedReceiver<SocketMessage>, report: &UnboundedSender<SocketEvent>) -> Result<(), NetError> {
+async fn relay(
+    mut stream: Stream,
+    mut to_send: UnboundedReceiver<SocketMessage>,
+    report: &UnboundedSender<SocketEvent>,
+) -> Result<(), NetError> {
     use tungstenite::Message;
     const LOST: NetError = NetError("CONNECTION_CLOSED");
     loop {

@@ -27,12 +27,12 @@ mod intersection_observer;
 mod performance;
 mod prelude;
 mod resize_observer;
+mod streams;
 pub mod svg;
 mod ui_events;
 pub mod url_api;
 mod webidl;
 mod websockets;
-mod streams;
 pub mod workers;
 mod xhr;
 

@@ -22,7 +22,10 @@ pub fn connect(worker: &WorkerHandle, session_id: String) {
 
 /// Passes a message on if it is for a worker's own thread, and returns whether it was.
 pub fn relay(session: &Session, method: &str, text: &str) -> bool {
-    let worker = session.worker.as_ref().filter(|_| method.starts_with("Runtime.") && method != "Runtime.runIfWaitingForDebugger");
+    let worker = session
+        .worker
+        .as_ref()
+        .filter(|_| method.starts_with("Runtime.") && method != "Runtime.runIfWaitingForDebugger");
     let text = worker.map(|worker| (worker, text.to_owned()));
     text.map(|(worker, text)| worker.run(move || connection::receive(&text))).is_some()
 }

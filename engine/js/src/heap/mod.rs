@@ -58,7 +58,9 @@ impl Heap {
     /// Lets go of every native, before the VM ends.
     pub fn release_natives(&self) {
         let natives = self.natives.take();
-        natives.values().for_each(|native| native.native().trace(&mut trace::Tracer { empties_cells: true, ..Default::default() }));
+        natives
+            .values()
+            .for_each(|native| native.native().trace(&mut trace::Tracer { empties_cells: true, ..Default::default() }));
     }
 
     pub fn any_native(&self, value: Value) -> Option<AnyGc> {

@@ -37,7 +37,8 @@ impl Wake for Bell {
 
 /// Runs a future that waits only for other threads or the client.
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    let bell = Arc::new(Bell(EventFd::from_flags(EfdFlags::EFD_CLOEXEC | EfdFlags::EFD_NONBLOCK).expect("a free descriptor")));
+    let bell =
+        Arc::new(Bell(EventFd::from_flags(EfdFlags::EFD_CLOEXEC | EfdFlags::EFD_NONBLOCK).expect("a free descriptor")));
     let (waker, serve) = (Waker::from(bell.clone()), SERVE.get().borrow().clone());
     let mut future = std::pin::pin!(future);
     loop {

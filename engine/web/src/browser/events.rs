@@ -78,9 +78,16 @@ pub enum BrowserEvent<'a> {
         page: &'a Rc<Page>,
         answer: Option<&'a str>,
     },
-    WorkerStarted { page: Option<&'a Rc<Page>>, worker: &'a Rc<WorkerHandle> },
+    WorkerStarted {
+        page: Option<&'a Rc<Page>>,
+        worker: &'a Rc<WorkerHandle>,
+    },
     WorkerEnded(&'a Rc<WorkerHandle>),
-    Socket { realm: Realm, id: Id, activity: SocketActivity<'a> },
+    Socket {
+        realm: Realm,
+        id: Id,
+        activity: SocketActivity<'a>,
+    },
     /// `method` is the name of the `console` method.
     Console {
         realm: Realm,
@@ -136,7 +143,9 @@ impl BrowserEvent<'_> {
             FileChooserOpened { frame, .. } | DragStarted { frame, .. } => Some(frame.page()),
             WorkerStarted { page, .. } => page.cloned(),
             WorkerEnded(_) => None,
-            Socket { realm, .. } | Console { realm, .. } | Uncaught { realm, .. } => realm.global_native::<Window>()?.page(),
+            Socket { realm, .. } | Console { realm, .. } | Uncaught { realm, .. } => {
+                realm.global_native::<Window>()?.page()
+            }
             RequestSent { exchange, .. } | ResponseReceived { exchange, .. } | DataReceived { exchange, .. } => {
                 Some(exchange.page.clone())
             }

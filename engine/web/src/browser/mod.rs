@@ -10,8 +10,8 @@ mod frame;
 mod host;
 mod page;
 
-pub use context::Context;
 pub use blocking::{block_on, block_until, serve_while_blocked};
+pub use context::Context;
 pub use dialog::{Dialog, DialogKind};
 pub use emulation::{Emulation, USER_AGENT, Viewport};
 pub use events::{BrowserEvent, Milestone, SocketActivity, emit, subscribe};

@@ -27,7 +27,8 @@ impl Decoding {
     fn new(label: Option<String>, options: TextDecoderOptions) -> Result<Decoding> {
         let label = label.unwrap_or_else(|| "utf-8".into());
         let encoding = Encoding::for_label_no_replacement(label.as_bytes());
-        let encoding = encoding.ok_or_else(|| Throw::range_error(format!("The encoding label provided ('{label}') is invalid.")))?;
+        let encoding = encoding
+            .ok_or_else(|| Throw::range_error(format!("The encoding label provided ('{label}') is invalid.")))?;
         Ok(Decoding { encoding, options, decoder: RefCell::default() })
     }
 
@@ -39,7 +40,9 @@ impl Decoding {
         let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         if !self.options.fatal {
             let _ = decoder.decode_to_string(bytes, &mut text, is_last);
-        } else if let (DecoderResult::Malformed(..), _) = decoder.decode_to_string_without_replacement(bytes, &mut text, is_last) {
+        } else if let (DecoderResult::Malformed(..), _) =
+            decoder.decode_to_string_without_replacement(bytes, &mut text, is_last)
+        {
             return Err(Throw::type_error("The encoded data was not valid."));
         }
         self.decoder.replace((!is_last).then_some(decoder));

@@ -28,9 +28,15 @@ impl TextEncoder {
             bytes[..fitting.len()].copy_from_slice(fitting.as_bytes());
             fitting
         };
-        let written = Some(target).filter(|target| target.view_kind() == Some(ViewKind::Uint8)).and_then(|target| target.with_bytes(fill));
+        let written = Some(target)
+            .filter(|target| target.view_kind() == Some(ViewKind::Uint8))
+            .and_then(|target| target.with_bytes(fill));
         let written = written.ok_or_else(|| Throw::type_error("parameter 2 is not of type 'Uint8Array'."))?;
-        Ok(Object::new(realm).with(realm, "read", tine_dom::text::utf16_length(written)).with(realm, "written", written.len()))
+        Ok(Object::new(realm).with(realm, "read", tine_dom::text::utf16_length(written)).with(
+            realm,
+            "written",
+            written.len(),
+        ))
     }
 }
 

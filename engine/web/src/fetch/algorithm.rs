@@ -17,8 +17,11 @@ const MAX_REDIRECTS: usize = 20;
 
 /// Sends a request on behalf of a frame, and resolves once the final response's headers have come.
 pub async fn fetch(frame: &Rc<Frame>, id: Id, request: Request) -> Result<Response, NetError> {
-    let mut fetch =
-        Fetch { exchange: Exchange::new(id, frame, request.with_blob_from(&frame.page().context)), kind: ResponseKind::Basic, has_tainted_origin: false };
+    let mut fetch = Fetch {
+        exchange: Exchange::new(id, frame, request.with_blob_from(&frame.page().context)),
+        kind: ResponseKind::Basic,
+        has_tainted_origin: false,
+    };
     let outcome = fetch.follow_redirects().await;
     let Fetch { mut exchange, kind, .. } = fetch;
     let (head, body, was_redirected) = outcome.inspect_err(|error| exchange.end(Some(error)))?;
@@ -152,7 +155,9 @@ impl Fetch {
         set_default(&mut headers, header::ACCEPT, accept);
         set_default(&mut headers, header::USER_AGENT, emulation.user_agent());
         set_default(&mut headers, header::ACCEPT_LANGUAGE, emulation.languages());
-        if let Some(referrer) = request.referrer.clone().and_then(|referrer| request.referrer_policy.referrer_for(referrer, &request.url)) {
+        if let Some(referrer) =
+            request.referrer.clone().and_then(|referrer| request.referrer_policy.referrer_for(referrer, &request.url))
+        {
             set_default(&mut headers, header::REFERER, &referrer);
         }
         if self.kind == ResponseKind::Cors || !matches!(request.method, Method::GET | Method::HEAD) {

@@ -21,12 +21,15 @@ impl ReferrerPolicy {
     /// <https://w3c.github.io/webappsec-referrer-policy/#determine-requests-referrer>
     pub fn referrer_for(self, mut source: Url, target: &Url) -> Option<String> {
         use ReferrerPolicy::*;
-        let (is_same_origin, is_downgrade) = (source.origin() == target.origin(), source.scheme() == "https" && !tine_net::is_trustworthy(target));
+        let (is_same_origin, is_downgrade) =
+            (source.origin() == target.origin(), source.scheme() == "https" && !tine_net::is_trustworthy(target));
         let sends_path = match self {
             _ if !matches!(source.scheme(), "http" | "https") => return None,
             NoReferrer => return None,
             SameOrigin if !is_same_origin => return None,
-            Default | NoReferrerWhenDowngrade | StrictOrigin | StrictOriginWhenCrossOrigin if is_downgrade => return None,
+            Default | NoReferrerWhenDowngrade | StrictOrigin | StrictOriginWhenCrossOrigin if is_downgrade => {
+                return None;
+            }
             Origin | StrictOrigin => false,
             NoReferrerWhenDowngrade | SameOrigin | UnsafeUrl => true,
             Default | OriginWhenCrossOrigin | StrictOriginWhenCrossOrigin => is_same_origin,

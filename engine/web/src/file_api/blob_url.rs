@@ -42,5 +42,6 @@ pub(crate) fn revoke_blob(context: &Context, url: &str) {
 }
 
 pub(crate) fn registered_blob(context: &Context, url: &Url) -> Option<BlobData> {
-    (url.scheme() == "blob").then(|| context.shared.get::<BlobUrls>().lock().get(&url[..Position::AfterQuery]).cloned())?
+    (url.scheme() == "blob")
+        .then(|| context.shared.get::<BlobUrls>().lock().get(&url[..Position::AfterQuery]).cloned())?
 }

@@ -23,7 +23,11 @@ const READS: [(&str, Package); 4] = [
         Ok(Value::string(&format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&blob.bytes))))
     }),
     ("readAsText", |_, blob, label| {
-        let charset = blob.kind.parse().ok().and_then(|mime: data_url::mime::Mime| mime.get_parameter("charset").map(String::from));
+        let charset = blob
+            .kind
+            .parse()
+            .ok()
+            .and_then(|mime: data_url::mime::Mime| mime.get_parameter("charset").map(String::from));
         let encoding = label.into_iter().chain(charset).find_map(|label| Encoding::for_label(label.as_bytes()));
         Ok(Value::string(&encoding.unwrap_or(UTF_8).decode(&blob.bytes).0))
     }),
@@ -117,6 +121,7 @@ impl FileReaderSync {
 
 extend!(FileReaderSync, |members| {
     for (name, package) in READS {
-        members.method(name, 1, move |call| package(call.realm(), &call.convert::<Gc<Blob>>(0)?.data, call.convert(1)?));
+        members
+            .method(name, 1, move |call| package(call.realm(), &call.convert::<Gc<Blob>>(0)?.data, call.convert(1)?));
     }
 });

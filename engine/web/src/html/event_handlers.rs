@@ -133,7 +133,7 @@ fn compile(window: &Window, element: Option<Gc<Node>>, kind: &str, source: &str)
     let form = if is_listed { wrapper.get::<Value>(realm, "form")?.as_object() } else { None };
     let scopes = [window.document().to_js(realm), form.unwrap_or(wrapper).value(), wrapper.value()];
     let scoped = format!("with (this[0]) with (this[1]) with (this[2]) return function {name}(event) {{\n{source}\n}}");
-    let make = realm.compile_function("", &[], &scoped, url.as_str())?;
+    let make = realm.compile_function("anonymous", &[], &scoped, url.as_str())?;
     Object::from_js(realm, make.call(realm, Object::array(realm, scopes).value(), &[])?)
 }
 

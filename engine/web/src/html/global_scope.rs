@@ -55,7 +55,9 @@ impl GlobalScope {
     }
 
     pub fn base_url(realm: Realm) -> Url {
-        realm.global_native::<Window>().map_or_else(|| WorkerGlobalScope::of(realm).url.clone(), |window| window.document().base_url())
+        realm
+            .global_native::<Window>()
+            .map_or_else(|| WorkerGlobalScope::of(realm).url.clone(), |window| window.document().base_url())
     }
 
     /// Sends a request on behalf of the realm's document or worker, from when the future is first polled.

@@ -37,8 +37,7 @@ impl NavigatorCommon {
 
     #[get]
     fn platform(&self) -> String {
-        self.scope.emulation().platform
-            .unwrap_or_else(|| format!("Linux {}", std::env::consts::ARCH))
+        self.scope.emulation().platform.unwrap_or_else(|| format!("Linux {}", std::env::consts::ARCH))
     }
 
     #[get]
@@ -56,12 +55,10 @@ impl NavigatorCommon {
         !self.scope.emulation().is_offline
     }
 
-
     #[get]
     fn hardware_concurrency(&self) -> usize {
         std::thread::available_parallelism().map_or(1, usize::from)
     }
-
 }
 
 #[interface]
@@ -132,6 +129,9 @@ extend!(MimeTypeArray, describe_empty_list);
 impl Window {
     #[get]
     fn navigator(this: Gc<Self>) -> Gc<Navigator> {
-        this.attached("navigator", || Navigator { base: NavigatorCommon { scope: this.upcast() }, window: this.clone() })
+        this.attached("navigator", || Navigator {
+            base: NavigatorCommon { scope: this.upcast() },
+            window: this.clone(),
+        })
     }
 }

@@ -49,7 +49,12 @@ impl ErrorPlace {
 /// <https://html.spec.whatwg.org/#report-an-exception>
 pub fn report_exception(realm: Realm, thrown: &Throw) {
     let error = thrown.to_value(realm);
-    if fire_error(realm, &error.to_text(realm).unwrap_or_else(|_| "exception".into()), ErrorPlace::of(realm, error), error) {
+    if fire_error(
+        realm,
+        &error.to_text(realm).unwrap_or_else(|_| "exception".into()),
+        ErrorPlace::of(realm, error),
+        error,
+    ) {
         browser::emit(BrowserEvent::Uncaught { realm, error, in_promise: false });
     }
 }
@@ -59,7 +64,10 @@ pub(crate) fn report_from_worker(realm: Realm, message: String, place: ErrorPlac
     if fire_error(realm, &message, place, Value::NULL) {
         let (name, text) = message.split_once(": ").unwrap_or(("Error", &message));
         let error = Throw::Error(text.into()).to_value(realm);
-        error.as_object().into_iter().for_each(|error| error.define("name", Value::string(name), tine_js::Attributes::HIDDEN));
+        error
+            .as_object()
+            .into_iter()
+            .for_each(|error| error.define("name", Value::string(name), tine_js::Attributes::HIDDEN));
         browser::emit(BrowserEvent::Uncaught { realm, error, in_promise: false });
     }
 }

@@ -65,9 +65,18 @@ struct UserEntry {
 crate::ui_events::getters!(UserEntry, |entry| { detail: entry.detail.get() });
 
 impl UserEntry {
-    fn new(realm: Realm, name: String, kind: &'static str, [start, end]: [f64; 2], detail: Option<Held>) -> Result<UserEntry> {
+    fn new(
+        realm: Realm,
+        name: String,
+        kind: &'static str,
+        [start, end]: [f64; 2],
+        detail: Option<Held>,
+    ) -> Result<UserEntry> {
         let detail = detail.map_or(Ok(Value::NULL), |detail| Serialized::new(realm, detail.get())?.restore(realm))?;
-        Ok(UserEntry { base: PerformanceEntry { name, kind, start, duration: Cell::new(end - start) }, detail: Held::new(detail) })
+        Ok(UserEntry {
+            base: PerformanceEntry { name, kind, start, duration: Cell::new(end - start) },
+            detail: Held::new(detail),
+        })
     }
 }
 
@@ -115,8 +124,15 @@ impl Performance {
             Either::Left(time) => return Ok(time),
             Either::Right(name) => name,
         };
-        let marked = self.entries.borrow().iter().rfind(|entry| entry.matches(Some(&name), Some("mark"))).map(|entry| entry.start);
-        marked.or(self.milestone(&name)).ok_or_else(|| Throw::dom("SyntaxError", format!("The mark '{name}' does not exist.")))
+        let marked = self
+            .entries
+            .borrow()
+            .iter()
+            .rfind(|entry| entry.matches(Some(&name), Some("mark")))
+            .map(|entry| entry.start);
+        marked
+            .or(self.milestone(&name))
+            .ok_or_else(|| Throw::dom("SyntaxError", format!("The mark '{name}' does not exist.")))
     }
 }
 
@@ -128,16 +144,24 @@ impl Performance {
         Ok(mark)
     }
 
-    fn measure(&self, realm: Realm, name: String, start: Either<PerformanceMeasureOptions, String>, end: Option<String>) -> Result<Gc<PerformanceMeasure>> {
+    fn measure(
+        &self,
+        realm: Realm,
+        name: String,
+        start: Either<PerformanceMeasureOptions, String>,
+        end: Option<String>,
+    ) -> Result<Gc<PerformanceMeasure>> {
         let options = match start {
             Either::Left(options) => options,
             Either::Right(mark) => PerformanceMeasureOptions { start: Some(Either::Right(mark)), ..Default::default() },
         };
         let time = |moment: Option<Moment>| moment.map(|moment| self.time_of(moment)).transpose();
         let (start, end) = (time(options.start)?, time(end.map(Either::Right).or(options.end))?);
-        let end = end.or(start.zip(options.duration).map(|(start, duration)| start + duration)).unwrap_or_else(|| self.now());
+        let end =
+            end.or(start.zip(options.duration).map(|(start, duration)| start + duration)).unwrap_or_else(|| self.now());
         let start = start.or(options.duration.map(|duration| end - duration)).unwrap_or(0.0);
-        let measure = Gc::new(PerformanceMeasure { base: UserEntry::new(realm, name, "measure", [start, end], options.detail)? });
+        let measure =
+            Gc::new(PerformanceMeasure { base: UserEntry::new(realm, name, "measure", [start, end], options.detail)? });
         self.record(&measure.upcast());
         Ok(measure)
     }

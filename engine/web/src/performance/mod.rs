@@ -61,14 +61,24 @@ impl Performance {
     }
 }
 
-extend!(Performance, |members| entries::add_queries(members, |call| Ok(call.this::<Performance>()?.entries.borrow().clone())));
+extend!(Performance, |members| entries::add_queries(members, |call| Ok(call
+    .this::<Performance>()?
+    .entries
+    .borrow()
+    .clone())));
 
 #[interface]
 impl GlobalScope {
     #[get]
     fn performance(this: Gc<Self>) -> Gc<Performance> {
         let (entries, observers, milestones) = Default::default();
-        this.attached("performance", || Performance { base: EventTarget::default(), scope: this.clone(), entries, observers, milestones })
+        this.attached("performance", || Performance {
+            base: EventTarget::default(),
+            scope: this.clone(),
+            entries,
+            observers,
+            milestones,
+        })
     }
 }
 

@@ -23,10 +23,20 @@ pub(crate) fn note(window: &Gc<Window>, milestone: &'static str) {
     let performance = GlobalScope::performance(window.upcast());
     performance.milestones.borrow_mut().push((milestone, window.now()));
     if milestone == "responseStart" {
-        let base = PerformanceEntry { name: window.document().current_url().into(), kind: "navigation", start: 0.0, duration: Cell::new(0.0) };
+        let base = PerformanceEntry {
+            name: window.document().current_url().into(),
+            kind: "navigation",
+            start: 0.0,
+            duration: Cell::new(0.0),
+        };
         performance.record(&Gc::new(PerformanceNavigationTiming { base, performance: performance.clone() }).upcast());
     } else if milestone == "loadEventEnd" {
-        performance.entries.borrow().iter().filter(|entry| entry.kind == "navigation").for_each(|entry| entry.duration.set(window.now()));
+        performance
+            .entries
+            .borrow()
+            .iter()
+            .filter(|entry| entry.kind == "navigation")
+            .for_each(|entry| entry.duration.set(window.now()));
     }
 }
 
@@ -37,12 +47,18 @@ impl Performance {
             "responseEnd" => "domInteractive",
             other => other,
         };
-        self.milestones.borrow().iter().find(|entry| entry.0 == name).map(|entry| entry.1).or(AT_START.contains(&name).then_some(0.0))
+        self.milestones
+            .borrow()
+            .iter()
+            .find(|entry| entry.0 == name)
+            .map(|entry| entry.1)
+            .or(AT_START.contains(&name).then_some(0.0))
     }
 
     /// The name and the legacy number of the way in which the document was reached.
     fn navigation_type(&self) -> (&'static str, u16) {
-        match self.scope.cast::<Window>().and_then(|window| window.frame()).map(|frame| frame.loading.reached_by.get()) {
+        match self.scope.cast::<Window>().and_then(|window| window.frame()).map(|frame| frame.loading.reached_by.get())
+        {
             Some(HistoryMode::Reload) => ("reload", 1),
             Some(HistoryMode::Traverse) => ("back_forward", 2),
             _ => ("navigate", 0),
@@ -75,7 +91,9 @@ crate::ui_events::getters!(Performance, |performance| {
 
 extend!(PerformanceNavigationTiming, |members| {
     for name in AT_START.into_iter().skip(1).chain(LATER).filter(|&name| name != "domLoading") {
-        members.getter(name, move |call| Ok(Value::number(call.this::<PerformanceNavigationTiming>()?.performance.milestone(name).unwrap_or(0.0))));
+        members.getter(name, move |call| {
+            Ok(Value::number(call.this::<PerformanceNavigationTiming>()?.performance.milestone(name).unwrap_or(0.0)))
+        });
     }
 });
 
@@ -84,12 +102,16 @@ extend!(PerformanceTiming, |members| {
     for name in AT_START.into_iter().chain(LATER) {
         members.getter(name, move |call| {
             let performance = call.this::<PerformanceTiming>()?.performance.clone();
-            Ok(Value::number(performance.milestone(name).map_or(0.0, |time| (performance.time_origin() + time).floor())))
+            Ok(Value::number(
+                performance.milestone(name).map_or(0.0, |time| (performance.time_origin() + time).floor()),
+            ))
         });
     }
 });
 
 extend!(PerformanceNavigation, |members| {
     add_to_json(members);
-    (0..).zip(["TYPE_NAVIGATE", "TYPE_RELOAD", "TYPE_BACK_FORWARD"]).for_each(|(code, name)| members.constant(name, code.into()));
+    (0..)
+        .zip(["TYPE_NAVIGATE", "TYPE_RELOAD", "TYPE_BACK_FORWARD"])
+        .for_each(|(code, name)| members.constant(name, code.into()));
 });

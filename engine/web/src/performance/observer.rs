@@ -25,7 +25,10 @@ struct PerformanceObserverEntryList {
     entries: Vec<Gc<PerformanceEntry>>,
 }
 
-extend!(PerformanceObserverEntryList, |members| add_queries(members, |call| Ok(call.this::<PerformanceObserverEntryList>()?.entries.clone())));
+extend!(PerformanceObserverEntryList, |members| add_queries(members, |call| Ok(call
+    .this::<PerformanceObserverEntryList>()?
+    .entries
+    .clone())));
 
 impl PerformanceObserver {
     pub(super) fn offer(this: &Gc<Self>, entry: &Gc<PerformanceEntry>) {
@@ -37,7 +40,9 @@ impl PerformanceObserver {
         this.performance.scope.queue_task(move || {
             let entries = observer.take_records();
             if !entries.is_empty() {
-                script::call(&observer.callback, &observer, |realm| [PerformanceObserverEntryList { entries }.to_js(realm), (&observer).to_js(realm)]);
+                script::call(&observer.callback, &observer, |realm| {
+                    [PerformanceObserverEntryList { entries }.to_js(realm), (&observer).to_js(realm)]
+                });
             }
         });
     }

@@ -50,7 +50,10 @@ impl WebSocket {
             (header::COOKIE, scope.context.cookies.header_for(&self.url, access)),
             (header::SEC_WEBSOCKET_PROTOCOL, protocols.join(", ")),
         ];
-        let headers = headers.into_iter().filter(|(_, value)| !value.is_empty()).filter_map(|(name, value)| Some((name, value.try_into().ok()?)));
+        let headers = headers
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .filter_map(|(name, value)| Some((name, value.try_into().ok()?)));
         if emulation.is_offline { Err(NetError("INTERNET_DISCONNECTED")) } else { Ok(headers.collect()) }
     }
 
@@ -95,7 +98,9 @@ impl WebSocket {
         let data = match message {
             _ if this.state.get() != Self::OPEN => return,
             SocketMessage::Text(text) => Value::string(&text),
-            SocketMessage::Binary(bytes) if this.gives_blobs.get() => Blob { data: BlobData::new(bytes, "") }.to_js(realm),
+            SocketMessage::Binary(bytes) if this.gives_blobs.get() => {
+                Blob { data: BlobData::new(bytes, "") }.to_js(realm)
+            }
             SocketMessage::Binary(bytes) => Object::array_buffer(realm, &bytes).map_or(Value::NULL, Value::from),
             SocketMessage::Close(_) => return,
         };
@@ -114,7 +119,8 @@ impl WebSocket {
         }
         this.report(SocketActivity::Closed);
         let was_clean = outcome.is_ok();
-        let (code, reason) = outcome.ok().flatten().unwrap_or((if was_clean { NO_STATUS } else { ABNORMAL_CLOSURE }, String::new()));
+        let (code, reason) =
+            outcome.ok().flatten().unwrap_or((if was_clean { NO_STATUS } else { ABNORMAL_CLOSURE }, String::new()));
         let cause = CloseEventInit { was_clean, code, reason, ..Default::default() };
         dispatch(this, &Gc::new(CloseEvent { base: Event::new("close", EventInit::PLAIN), cause }));
     }
@@ -134,7 +140,8 @@ impl WebSocket {
 
     #[constructor]
     fn construct(realm: Realm, text: &str, protocols: Option<Either<Vec<String>, String>>) -> Result<Gc<WebSocket>> {
-        let url = GlobalScope::parse_url(realm, text).filter(|url| matches!(url.scheme(), "ws" | "wss" | "http" | "https") && url.fragment().is_none());
+        let url = GlobalScope::parse_url(realm, text)
+            .filter(|url| matches!(url.scheme(), "ws" | "wss" | "http" | "https") && url.fragment().is_none());
         let mut url = url.ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{text}' is invalid.")))?;
         let _ = url.set_scheme(if url.scheme().ends_with("ss") || url.scheme() == "https" { "https" } else { "http" });
         let protocols = match protocols {
@@ -142,7 +149,9 @@ impl WebSocket {
             Some(Either::Right(protocol)) => vec![protocol],
             None => Vec::new(),
         };
-        let is_bad = |(index, protocol): (usize, &String)| HeaderName::try_from(protocol).is_err() || protocols[..index].contains(protocol);
+        let is_bad = |(index, protocol): (usize, &String)| {
+            HeaderName::try_from(protocol).is_err() || protocols[..index].contains(protocol)
+        };
         if protocols.iter().enumerate().any(is_bad) {
             return Err(Throw::dom("SyntaxError", "A subprotocol is invalid or duplicated."));
         }
@@ -160,7 +169,9 @@ impl WebSocket {
             life: Cell::default(),
         });
         let (scope, this, ended) = (GlobalScope::of(realm), socket.clone(), socket.downgrade());
-        socket.life.set(Some(scope.spawn(async move { WebSocket::end(&this, WebSocket::converse(&this, &protocols).await) })));
+        socket
+            .life
+            .set(Some(scope.spawn(async move { WebSocket::end(&this, WebSocket::converse(&this, &protocols).await) })));
         scope.on_end(move || ended.upgrade().into_iter().for_each(|socket| drop(socket.outgoing.take())));
         Ok(socket)
     }
@@ -199,14 +210,19 @@ impl WebSocket {
 
     fn close(this: Gc<Self>, code: Option<u32>, reason: Option<String>) -> Result<()> {
         if code.is_some_and(|code| !matches!(code, 1000 | 3000..=4999)) {
-            return Err(Throw::dom("InvalidAccessError", "The close code must be either 1000, or between 3000 and 4999."));
+            return Err(Throw::dom(
+                "InvalidAccessError",
+                "The close code must be either 1000, or between 3000 and 4999.",
+            ));
         }
         if reason.as_ref().is_some_and(|reason| reason.len() > MAX_REASON_BYTES) {
             return Err(Throw::dom("SyntaxError", "The close reason must not be greater than 123 UTF-8 bytes."));
         }
         let code = code.or(reason.as_ref().map(|_| 1000));
         match this.state.replace(this.state.get().max(Self::CLOSING)) {
-            Self::OPEN => this.transmit(SocketMessage::Close(code.map(|code| (code as u16, reason.unwrap_or_default())))),
+            Self::OPEN => {
+                this.transmit(SocketMessage::Close(code.map(|code| (code as u16, reason.unwrap_or_default()))))
+            }
             Self::CONNECTING => {
                 this.life.take().into_iter().for_each(Spawned::cancel);
                 GlobalScope::of(this.realm.get()).queue_task(move || WebSocket::end(&this, Err(NetError::ABORTED)));

@@ -1,6 +1,7 @@
 //! Web IDL's `[Exposed]`. An interface that is listed nowhere here is for windows alone.
 
-const WORKER_ONLY: [&str; 5] = ["DedicatedWorkerGlobalScope", "FileReaderSync", "WorkerGlobalScope", "WorkerLocation", "WorkerNavigator"];
+const WORKER_ONLY: [&str; 5] =
+    ["DedicatedWorkerGlobalScope", "FileReaderSync", "WorkerGlobalScope", "WorkerLocation", "WorkerNavigator"];
 
 #[rustfmt::skip]
 const EVERYWHERE: &[&str] = &[
@@ -15,12 +16,24 @@ const EVERYWHERE: &[&str] = &[
 ];
 
 /// Every interface of these families is exposed everywhere.
-const FAMILIES: [&str; 8] =
-    ["IDB", "ReadableByteStream", "ReadableStream", "TextDecoder", "TextEncoder", "TransformStream", "WritableStream", "XMLHttpRequest"];
+const FAMILIES: [&str; 8] = [
+    "IDB",
+    "ReadableByteStream",
+    "ReadableStream",
+    "TextDecoder",
+    "TextEncoder",
+    "TransformStream",
+    "WritableStream",
+    "XMLHttpRequest",
+];
 
 pub(crate) fn exposes(is_worker: bool, name: &str) -> bool {
     match is_worker {
-        true => WORKER_ONLY.contains(&name) || EVERYWHERE.contains(&name) || FAMILIES.iter().any(|family| name.starts_with(family)),
+        true => {
+            WORKER_ONLY.contains(&name)
+                || EVERYWHERE.contains(&name)
+                || FAMILIES.iter().any(|family| name.starts_with(family))
+        }
         false => !WORKER_ONLY.contains(&name),
     }
 }

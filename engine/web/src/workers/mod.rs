@@ -11,5 +11,5 @@ mod worker;
 pub(crate) use exposure::exposes;
 pub use scope::WorkerGlobalScope;
 pub use thread::WorkerHandle;
-pub(crate) use thread::{park_all, resume_all};
 pub use thread::running_workers;
+pub(crate) use thread::{park_all, resume_all};

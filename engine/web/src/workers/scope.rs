@@ -62,7 +62,8 @@ static REALM: Local<std::cell::OnceCell<Held<Realm>>> = Local::new(Default::defa
 
 pub(super) fn create(Inheritance { url, name, is_module, origin, shared, emulation, owner }: Inheritance) {
     let base = GlobalScope::new(origin, Context::sharing(shared), clock::real());
-    let base = WorkerGlobalScope { base, url, emulation, is_module, owner, early_messages: RefCell::new(Some(Vec::new())) };
+    let base =
+        WorkerGlobalScope { base, url, emulation, is_module, owner, early_messages: RefCell::new(Some(Vec::new())) };
     let scope = Gc::new(DedicatedWorkerGlobalScope { base, name });
     let realm = Held::new(Realm::new(World::MAIN, &scope, None));
     scope.realms.borrow_mut().push((World::MAIN, REALM.get().get_or_init(|| realm).clone()));
@@ -159,7 +160,10 @@ impl WorkerGlobalScope {
         if self.is_module {
             return Err(Throw::type_error("Module scripts don't support importScripts()."));
         }
-        let parse = |text: &String| GlobalScope::parse_url(realm, text).ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{text}' is invalid.")));
+        let parse = |text: &String| {
+            GlobalScope::parse_url(realm, text)
+                .ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{text}' is invalid.")))
+        };
         let request = |url| Request::new(url, Destination::Script).with_blob_from(&self.context);
         for request in urls.0.iter().map(|text| parse(text).map(request)).collect::<Result<Vec<_>>>()? {
             let failure = Throw::dom("NetworkError", format!("The script at '{}' failed to load.", request.url));
@@ -171,7 +175,10 @@ impl WorkerGlobalScope {
 }
 
 extend!(WorkerGlobalScope, |members| {
-    event_handlers(members, &["error", "languagechange", "offline", "online", "rejectionhandled", "unhandledrejection"]);
+    event_handlers(
+        members,
+        &["error", "languagechange", "offline", "online", "rejectionhandled", "unhandledrejection"],
+    );
 });
 
 #[interface]

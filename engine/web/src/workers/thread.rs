@@ -54,7 +54,11 @@ fn spawn_thread(life: impl FnOnce() -> Option<ParkedVm> + Send + 'static) -> std
 
 impl WorkerHandle {
     /// Starts a VM, and runs `set_up` on it.
-    pub(super) fn start(url: Url, page: Option<Id>, set_up: impl FnOnce() + Send + 'static) -> std::io::Result<Rc<WorkerHandle>> {
+    pub(super) fn start(
+        url: Url,
+        page: Option<Id>,
+        set_up: impl FnOnce() + Send + 'static,
+    ) -> std::io::Result<Rc<WorkerHandle>> {
         let ((jobs, queued), is_terminated) = (unbounded(), Arc::new(AtomicBool::new(false)));
         let flag = is_terminated.clone();
         let residence = spawn_thread(move || {
@@ -64,7 +68,8 @@ impl WorkerHandle {
             run(vm, flag)
         })?;
         let residence = RefCell::new(Some(residence));
-        let handle = WorkerHandle { id: Id::next(), url, page, start_gate: Gate::default(), jobs, is_terminated, residence };
+        let handle =
+            WorkerHandle { id: Id::next(), url, page, start_gate: Gate::default(), jobs, is_terminated, residence };
         Ok(OWNED.get().borrow_mut().push_mut(Rc::new(handle)).clone())
     }
 
@@ -111,14 +116,18 @@ fn run(vm: &'static Vm, is_terminated: Arc<AtomicBool>) -> Option<ParkedVm> {
 pub(crate) fn park_all() {
     let deadline = Instant::now() + PARK_LIMIT;
     for worker in running_workers() {
-        let Some(Residence::Thread(thread)) = worker.residence.borrow_mut().take_if(|residence| matches!(residence, Residence::Thread(_))) else {
+        let Some(Residence::Thread(thread)) =
+            worker.residence.borrow_mut().take_if(|residence| matches!(residence, Residence::Thread(_)))
+        else {
             continue;
         };
         worker.run(|| MUST_PARK.get().set(true));
         while !thread.is_finished() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(1));
         }
-        worker.residence.replace(thread.is_finished().then(|| thread.join().ok().flatten()).flatten().map(Residence::Parked));
+        worker
+            .residence
+            .replace(thread.is_finished().then(|| thread.join().ok().flatten()).flatten().map(Residence::Parked));
     }
 }
 

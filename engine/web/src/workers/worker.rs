@@ -50,7 +50,9 @@ impl Worker {
         let blob = request.blob.clone();
         let (url, text) = match is_module {
             true => (request.url, None),
-            false => scope::fetch_classic_script(this.realm.clone(), request).await.map(|(url, text)| (url, Some(text)))?,
+            false => {
+                scope::fetch_classic_script(this.realm.clone(), request).await.map(|(url, text)| (url, Some(text)))?
+            }
         };
         let page = owner_scope.cast::<Window>().and_then(|window| window.page());
         let outer = owner_scope.cast::<WorkerGlobalScope>().map(|outer| outer.emulation.clone());
@@ -73,14 +75,19 @@ impl Worker {
 
         while let Some(message) = from_worker.next().await {
             match message {
-                ToOwner::Message(message) => MessageEvent::deliver(this, this.realm.get(), &message, String::new(), None),
+                ToOwner::Message(message) => {
+                    MessageEvent::deliver(this, this.realm.get(), &message, String::new(), None)
+                }
                 ToOwner::Fetch(mut request, reply) => {
                     // The page may have revoked the worker's own blob URL by now.
                     request.blob = request.blob.or(blob.clone().filter(|_| request.url == handle.url));
                     owner_scope.spawn(relay_fetch(this.realm.clone(), *request, reply));
                 }
                 ToOwner::Uncaught(message, place) => {
-                    if dispatch(this, &Gc::new(ErrorEvent::uncaught(format!("Uncaught {message}"), place.clone(), Value::NULL))) {
+                    if dispatch(
+                        this,
+                        &Gc::new(ErrorEvent::uncaught(format!("Uncaught {message}"), place.clone(), Value::NULL)),
+                    ) {
                         script::report_from_worker(this.realm.get(), message, place);
                     }
                 }
@@ -93,8 +100,16 @@ impl Worker {
     }
 }
 
-async fn relay_fetch(realm: Held<Realm>, request: Request, mut reply: oneshot::Sender<Result<RelayedResponse, NetError>>) {
-    let futures::future::Either::Left((outcome, _)) = select(GlobalScope::fetch(realm.get(), request), reply.cancellation()).await else { return };
+async fn relay_fetch(
+    realm: Held<Realm>,
+    request: Request,
+    mut reply: oneshot::Sender<Result<RelayedResponse, NetError>>,
+) {
+    let futures::future::Either::Left((outcome, _)) =
+        select(GlobalScope::fetch(realm.get(), request), reply.cancellation()).await
+    else {
+        return;
+    };
     let mut response = match outcome {
         Ok(response) => response,
         Err(error) => return drop(reply.send(Err(error))),
@@ -115,10 +130,14 @@ impl Worker {
     #[constructor]
     fn construct(realm: Realm, url: &str, options: WorkerOptions) -> Result<Gc<Worker>> {
         let scope = GlobalScope::of(realm);
-        let url = GlobalScope::parse_url(realm, url).ok_or_else(|| Throw::dom("SyntaxError", format!("'{url}' is not a valid URL.")))?;
+        let url = GlobalScope::parse_url(realm, url)
+            .ok_or_else(|| Throw::dom("SyntaxError", format!("'{url}' is not a valid URL.")))?;
         if !matches!(url.scheme(), "data" | "blob") && url.origin() != scope.origin {
             let origin = scope.origin.ascii_serialization();
-            return Err(Throw::dom("SecurityError", format!("Script at '{url}' cannot be accessed from origin '{origin}'.")));
+            return Err(Throw::dom(
+                "SecurityError",
+                format!("Script at '{url}' cannot be accessed from origin '{origin}'."),
+            ));
         }
         let mut request = Request::new(url, Destination::Script).with_blob_from(&scope.context);
         if request.url.scheme() != "blob" {

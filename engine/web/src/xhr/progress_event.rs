@@ -21,8 +21,16 @@ impl ProgressEvent {
 
     /// A `total` of zero is unknown.
     pub fn fire<T: Native>(target: &Gc<T>, kind: &str, loaded: usize, total: usize) {
-        let progress = ProgressEventInit { base: EventInit::PLAIN, length_computable: total > 0, loaded: loaded as f64, total: total as f64 };
-        crate::dom::events::dispatch(target, &Gc::new(ProgressEvent { base: Event::new(kind, EventInit::PLAIN), progress }));
+        let progress = ProgressEventInit {
+            base: EventInit::PLAIN,
+            length_computable: total > 0,
+            loaded: loaded as f64,
+            total: total as f64,
+        };
+        crate::dom::events::dispatch(
+            target,
+            &Gc::new(ProgressEvent { base: Event::new(kind, EventInit::PLAIN), progress }),
+        );
     }
 }
 

@@ -91,7 +91,12 @@ impl XMLHttpRequest {
                 notify(&|| ProgressEvent::fire(&this.upload, kind, sent, sent));
             }
         }
-        let total = response.head.headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0);
+        let total = response
+            .head
+            .headers
+            .get(header::CONTENT_LENGTH)
+            .and_then(|length| length.to_str().ok()?.parse().ok())
+            .unwrap_or(0);
         is_current().then(|| this.received.replace(Some(Received::new(&response, credentials))));
         notify(&|| Self::enter(this, Self::HEADERS_RECEIVED));
         let (mut loaded, mut reported, mut next_report) = (0, None, 0.0);
@@ -119,7 +124,8 @@ impl XMLHttpRequest {
 fn extract_body(realm: Realm, body: Value) -> Result<Extracted> {
     let Some(document) = Gc::<Document>::from_value(body) else { return extract(realm, body) };
     let markup = tine_dom::html::serialize_node(&dom(), document.id);
-    let kind = if dom().document(document.id).is_html { "text/html;charset=UTF-8" } else { "application/xml;charset=UTF-8" };
+    let kind =
+        if dom().document(document.id).is_html { "text/html;charset=UTF-8" } else { "application/xml;charset=UTF-8" };
     Ok(Extracted { bytes: markup.into(), content_type: Some(kind.into()) })
 }
 
@@ -158,10 +164,15 @@ impl XMLHttpRequest {
 
     fn open(this: Gc<Self>, call: &Call, method: ByteString, url: &str) -> Result<()> {
         let method = normalize_method(&method).map_err(|is_forbidden| {
-            Throw::dom(if is_forbidden { "SecurityError" } else { "SyntaxError" }, "The HTTP method is not valid or not supported.")
+            Throw::dom(
+                if is_forbidden { "SecurityError" } else { "SyntaxError" },
+                "The HTTP method is not valid or not supported.",
+            )
         })?;
-        let mut url = GlobalScope::parse_url(this.realm.get(), url).ok_or_else(|| Throw::dom("SyntaxError", "Invalid URL"))?;
-        let (Nullable(user), Nullable(password)) = (call.convert::<Nullable<String>>(3)?, call.convert::<Nullable<String>>(4)?);
+        let mut url =
+            GlobalScope::parse_url(this.realm.get(), url).ok_or_else(|| Throw::dom("SyntaxError", "Invalid URL"))?;
+        let (Nullable(user), Nullable(password)) =
+            (call.convert::<Nullable<String>>(3)?, call.convert::<Nullable<String>>(4)?);
         let _ = (user.map(|user| url.set_username(&user)), password.map(|password| url.set_password(Some(&password))));
         let mut request = Request::new(url, Destination::Xhr).with_cross_origin(Some("anonymous"));
         (request.method, request.is_synchronous) = (method, call.count() > 2 && !call.argument(2).to_boolean());
@@ -177,7 +188,8 @@ impl XMLHttpRequest {
     fn add_header(&self, name: ByteString, value: ByteString) -> Result<()> {
         let mut unsent = self.unsent.borrow_mut();
         let headers = &mut unsent.as_mut().ok_or_else(not_opened)?.headers;
-        let (name, value) = parse_header(&name, &value).map_err(|_| Throw::dom("SyntaxError", "The header's name or value is not valid."))?;
+        let (name, value) = parse_header(&name, &value)
+            .map_err(|_| Throw::dom("SyntaxError", "The header's name or value is not valid."))?;
         if !is_forbidden_request_header(&name) {
             headers.append(&name, value);
             let joined = ByteString::joined(headers, &name).and_then(|joined| HeaderValue::from_bytes(&joined.0).ok());
@@ -204,7 +216,10 @@ impl XMLHttpRequest {
     #[set]
     fn set_with_credentials(&self, includes: bool) -> Result<()> {
         if self.state.get() != Self::UNSENT && self.unsent.borrow().is_none() {
-            return Err(Throw::dom("InvalidStateError", "The value may only be set if the object's state is UNSENT or OPENED."));
+            return Err(Throw::dom(
+                "InvalidStateError",
+                "The value may only be set if the object's state is UNSENT or OPENED.",
+            ));
         }
         self.with_credentials.set(includes);
         Ok(())
@@ -218,8 +233,12 @@ impl XMLHttpRequest {
     fn send(this: Gc<Self>, realm: Realm, body: Option<Value>) -> Result<()> {
         let body = body.filter(|body| !body.is_null()).map(|body| extract_body(realm, body)).transpose()?;
         let mut request = this.unsent.take().ok_or_else(not_opened)?;
-        if let Some(Extracted { bytes, content_type }) = body.filter(|_| !matches!(request.method, Method::GET | Method::HEAD)) {
-            content_type.and_then(|kind| kind.parse().ok()).map(|kind| request.headers.entry(header::CONTENT_TYPE).or_insert(kind));
+        if let Some(Extracted { bytes, content_type }) =
+            body.filter(|_| !matches!(request.method, Method::GET | Method::HEAD))
+        {
+            content_type
+                .and_then(|kind| kind.parse().ok())
+                .map(|kind| request.headers.entry(header::CONTENT_TYPE).or_insert(kind));
             request.body = Some(bytes);
         }
         if this.with_credentials.get() {
@@ -237,12 +256,18 @@ impl XMLHttpRequest {
         let (attempt, scope) = (this.attempt.get(), GlobalScope::of(this.realm.get()));
         this.is_uploading.set(request.body.is_some());
         ProgressEvent::fire(&this, "loadstart", 0, 0);
-        request.body.iter().filter(|_| this.is_uploading.get()).for_each(|body| ProgressEvent::fire(&this.upload, "loadstart", 0, body.len()));
+        request
+            .body
+            .iter()
+            .filter(|_| this.is_uploading.get())
+            .for_each(|body| ProgressEvent::fire(&this.upload, "loadstart", 0, body.len()));
         if this.attempt.get() != attempt {
             return Ok(());
         }
         let (timed, running) = (this.clone(), this.clone());
-        this.timer.set((this.timeout() > 0).then(|| scope.set_timer(this.timeout().into(), move || Self::fail(&timed, "timeout"))));
+        this.timer.set(
+            (this.timeout() > 0).then(|| scope.set_timer(this.timeout().into(), move || Self::fail(&timed, "timeout"))),
+        );
         this.work.set(Some(scope.spawn(async move {
             if Self::exchange(&running, request).await.is_err() && running.attempt.get() == attempt {
                 Self::fail(&running, "error");
@@ -252,7 +277,11 @@ impl XMLHttpRequest {
     }
 
     fn abort(this: Gc<Self>) {
-        if this.is_in_flight() { Self::fail(&this, "abort") } else { this.give_up() }
+        if this.is_in_flight() {
+            Self::fail(&this, "abort")
+        } else {
+            this.give_up()
+        }
         if this.state.get() == Self::DONE {
             this.state.set(Self::UNSENT);
         }

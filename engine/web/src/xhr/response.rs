@@ -34,7 +34,12 @@ pub(super) struct Received {
 
 impl Received {
     pub fn new(response: &Response, credentials: Credentials) -> Received {
-        Received { head: response.head.clone(), headers: visible_headers(response, credentials), body: Vec::new(), object: None }
+        Received {
+            head: response.head.clone(),
+            headers: visible_headers(response, credentials),
+            body: Vec::new(),
+            object: None,
+        }
     }
 }
 
@@ -61,13 +66,18 @@ impl XMLHttpRequest {
 
     fn text(&self) -> String {
         let overridden = self.mime().and_then(|mime| Encoding::for_label(mime.get_parameter("charset")?.as_bytes()));
-        self.read(|received| overridden.or(received.head.encoding()).unwrap_or(UTF_8).decode(&received.body).0.into_owned())
+        self.read(|received| {
+            overridden.or(received.head.encoding()).unwrap_or(UTF_8).decode(&received.body).0.into_owned()
+        })
     }
 
     fn require_type(&self, wanted: ResponseType) -> Result<()> {
         match self.response_type.get() {
             kind if kind == wanted || kind == ResponseType::Unset => Ok(()),
-            kind => Err(Throw::dom("InvalidStateError", format!("The value is not accessible while 'responseType' is '{}'.", kind.as_str()))),
+            kind => Err(Throw::dom(
+                "InvalidStateError",
+                format!("The value is not accessible while 'responseType' is '{}'.", kind.as_str()),
+            )),
         }
     }
 
@@ -80,12 +90,17 @@ impl XMLHttpRequest {
         let (body, mime) = (self.read(|received| received.body.clone()), self.mime());
         Ok(match kind {
             ResponseType::ArrayBuffer => Object::array_buffer(realm, &body)?.value(),
-            ResponseType::Blob => Blob { data: BlobData::new(body, &mime.map(|mime| mime.to_string()).unwrap_or_default()) }.to_js(realm),
+            ResponseType::Blob => {
+                Blob { data: BlobData::new(body, &mime.map(|mime| mime.to_string()).unwrap_or_default()) }.to_js(realm)
+            }
             ResponseType::Json => realm.parse_json(&UTF_8.decode_with_bom_removal(&body).0).unwrap_or(Value::NULL),
             _ => {
                 let essence = mime.map(|mime| format!("{}/{}", mime.type_, mime.subtype)).unwrap_or_default();
-                let is_wanted = essence.ends_with("xml") || essence == "text/html" && self.response_type.get() == ResponseType::Document;
-                let url = self.read(|received| Some(received.head.url.clone())).filter(|_| is_wanted && realm.global_native::<Window>().is_some());
+                let is_wanted = essence.ends_with("xml")
+                    || essence == "text/html" && self.response_type.get() == ResponseType::Document;
+                let url = self
+                    .read(|received| Some(received.head.url.clone()))
+                    .filter(|_| is_wanted && realm.global_native::<Window>().is_some());
                 url.map(|url| parse_document(url, &essence, &self.text())).transpose()?.to_js(realm)
             }
         })
@@ -129,7 +144,9 @@ impl XMLHttpRequest {
         ByteString(self.read(|Received { headers, .. }| {
             let mut names: Vec<&HeaderName> = headers.keys().collect();
             names.sort_by_key(|name| name.as_str());
-            let line = |name: &HeaderName| Some([name.as_ref(), &b": "[..], &ByteString::joined(headers, name)?.0, b"\r\n"].concat());
+            let line = |name: &HeaderName| {
+                Some([name.as_ref(), &b": "[..], &ByteString::joined(headers, name)?.0, b"\r\n"].concat())
+            };
             names.into_iter().filter_map(line).flatten().collect()
         }))
     }

@@ -95,7 +95,12 @@ fn attach(parent: &Rc<Session>, page: Option<&Rc<Page>>, holds: bool) -> String 
 
 fn attach_worker(parent: &Rc<Session>, worker: &Rc<WorkerHandle>, holds: bool) {
     let id = format_id(Id::next());
-    let session = add_session(Session { id: Some(id.clone()), parent: Some(parent.clone()), worker: Some(worker.clone()), ..Default::default() });
+    let session = add_session(Session {
+        id: Some(id.clone()),
+        parent: Some(parent.clone()),
+        worker: Some(worker.clone()),
+        ..Default::default()
+    });
     session.state.get::<State>().hold.replace(holds.then(|| worker.start_gate.hold()));
     crate::workers::connect(worker, id.clone());
     let info = json!({
@@ -113,9 +118,13 @@ fn attach_worker(parent: &Rc<Session>, worker: &Rc<WorkerHandle>, holds: bool) {
 
 /// The sessions that attach to new targets of a page, or with `None` to new pages, and whether they hold them.
 fn auto_attaching(page: Option<Id>) -> Vec<(Rc<Session>, bool)> {
-    let watches = |session: &Rc<Session>| session.worker.is_none() && session.target.as_ref().map(|target| target.id) == page;
+    let watches =
+        |session: &Rc<Session>| session.worker.is_none() && session.target.as_ref().map(|target| target.id) == page;
     let with_state = sessions().into_iter().filter(watches).map(|session| (session.state.get::<State>(), session));
-    with_state.filter(|(state, _)| state.auto_attaches.get()).map(|(state, session)| (session, state.holds_new_targets.get())).collect()
+    with_state
+        .filter(|(state, _)| state.auto_attaches.get())
+        .map(|(state, session)| (session, state.holds_new_targets.get()))
+        .collect()
 }
 
 fn detach(session: &Rc<Session>) {
@@ -149,7 +158,10 @@ pub fn follow(event: BrowserEvent) {
             auto_attaching(Some(page.id)).iter().for_each(|(session, holds)| attach_worker(session, worker, *holds));
         }
         BrowserEvent::WorkerEnded(worker) => {
-            sessions().iter().filter(|session| session.worker.as_ref().is_some_and(|own| own.id == worker.id)).for_each(detach);
+            sessions()
+                .iter()
+                .filter(|session| session.worker.as_ref().is_some_and(|own| own.id == worker.id))
+                .for_each(detach);
         }
         BrowserEvent::PageClosed(page) => {
             sessions().iter().filter(|session| session.shows(page)).for_each(detach);
@@ -213,7 +225,10 @@ async fn set_auto_attach(session: Rc<Session>, params: AutoAttach) -> Result<Don
     state.holds_new_targets.set(params.wait_for_debugger_on_start);
     match &session.target {
         _ if state.auto_attaches.replace(params.auto_attach) || !params.auto_attach || session.worker.is_some() => {}
-        Some(page) => running_workers().iter().filter(|worker| worker.page == Some(page.id)).for_each(|worker| attach_worker(&session, worker, false)),
+        Some(page) => running_workers()
+            .iter()
+            .filter(|worker| worker.page == Some(page.id))
+            .for_each(|worker| attach_worker(&session, worker, false)),
         None => browser::pages().iter().for_each(|page| drop(attach(&session, Some(page), false))),
     }
     Ok(Done {})

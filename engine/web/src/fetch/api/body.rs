@@ -99,7 +99,9 @@ impl Body {
     fn usable_source(&self) -> Result<Option<Source>> {
         let source = self.source.borrow().clone();
         match source {
-            Some(source) if self.is_taken.get() || source.is_unusable() => Err(Throw::type_error("body stream already read")),
+            Some(source) if self.is_taken.get() || source.is_unusable() => {
+                Err(Throw::type_error("body stream already read"))
+            }
             source => Ok(source),
         }
     }
@@ -119,7 +121,8 @@ impl Body {
     pub(super) fn duplicate(&self) -> Result<Body> {
         let copy = match self.usable_source()? {
             Some(Source::Stream(stream)) => {
-                let mut branches: Vec<Held<Object>> = streams::call(stream.get().realm(), "tee", &[stream.get().value()])?;
+                let mut branches: Vec<Held<Object>> =
+                    streams::call(stream.get().realm(), "tee", &[stream.get().value()])?;
                 let copy = branches.pop();
                 self.source.replace(branches.pop().map(Source::Stream));
                 copy.map(Source::Stream)
@@ -130,8 +133,13 @@ impl Body {
         Ok(Body::new(Headers::clone(&self.headers), copy))
     }
 
-    fn consume<T: ToJs + 'static>(&self, realm: Realm, convert: fn(Realm, Bytes, Option<Mime>) -> Result<T>) -> Result<Promise> {
-        let mime = self.headers.map.borrow().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()?.parse().ok());
+    fn consume<T: ToJs + 'static>(
+        &self,
+        realm: Realm,
+        convert: fn(Realm, Bytes, Option<Mime>) -> Result<T>,
+    ) -> Result<Promise> {
+        let mime =
+            self.headers.map.borrow().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()?.parse().ok());
         let (reading, held) = (self.read()?, Held::new(realm));
         Ok(GlobalScope::promise(realm, async move {
             let bytes = reading.await?.unwrap_or_default();
@@ -168,7 +176,8 @@ impl Body {
 
     #[get]
     fn body_used(&self) -> bool {
-        self.is_taken.get() || matches!(self.source.borrow().clone(), Some(Source::Stream(stream)) if ask_stream(&stream, "isDisturbed"))
+        self.is_taken.get()
+            || matches!(self.source.borrow().clone(), Some(Source::Stream(stream)) if ask_stream(&stream, "isDisturbed"))
     }
 
     fn array_buffer(&self, realm: Realm) -> Result<Promise> {
@@ -180,7 +189,9 @@ impl Body {
     }
 
     fn blob(&self, realm: Realm) -> Result<Promise> {
-        self.consume(realm, |_, bytes, mime| Ok(Blob { data: BlobData::new(bytes, &mime.map(|mime| mime.to_string()).unwrap_or_default()) }))
+        self.consume(realm, |_, bytes, mime| {
+            Ok(Blob { data: BlobData::new(bytes, &mime.map(|mime| mime.to_string()).unwrap_or_default()) })
+        })
     }
 
     fn text(&self, realm: Realm) -> Result<Promise> {
@@ -193,7 +204,8 @@ impl Body {
 
     fn form_data(&self, realm: Realm) -> Result<Promise> {
         self.consume(realm, |_, bytes, mime| {
-            mime.and_then(|mime| multipart::decode(bytes, &mime)).ok_or_else(|| Throw::type_error("The body is not form data"))
+            mime.and_then(|mime| multipart::decode(bytes, &mime))
+                .ok_or_else(|| Throw::type_error("The body is not form data"))
         })
     }
 }

@@ -38,7 +38,10 @@ fn parse_name(name: &ByteString) -> Result<HeaderName> {
 }
 
 pub fn parse_header(name: &ByteString, value: &ByteString) -> Result<(HeaderName, HeaderValue)> {
-    Ok((parse_name(name)?, HeaderValue::from_bytes(value.0.trim_ascii()).map_err(|_| Throw::type_error("Invalid value"))?))
+    Ok((
+        parse_name(name)?,
+        HeaderValue::from_bytes(value.0.trim_ascii()).map_err(|_| Throw::type_error("Invalid value"))?,
+    ))
 }
 
 /// <https://fetch.spec.whatwg.org/#forbidden-request-header>
@@ -54,11 +57,13 @@ pub fn is_forbidden_request_header(name: &HeaderName) -> bool {
 
 /// The headers of a response that script may read.
 pub fn visible_headers(response: &Response, credentials: Credentials) -> HeaderMap {
-    const SAFELISTED: [&str; 7] = ["cache-control", "content-language", "content-length", "content-type", "expires", "last-modified", "pragma"];
+    const SAFELISTED: [&str; 7] =
+        ["cache-control", "content-language", "content-length", "content-type", "expires", "last-modified", "pragma"];
     let headers = &response.head.headers;
     let is_exposed = |name: &str| {
         let mut exposed = cors::list(headers, header::ACCESS_CONTROL_EXPOSE_HEADERS);
-        SAFELISTED.contains(&name) || exposed.any(|item| item.eq_ignore_ascii_case(name) || item == "*" && credentials != Credentials::Include)
+        SAFELISTED.contains(&name)
+            || exposed.any(|item| item.eq_ignore_ascii_case(name) || item == "*" && credentials != Credentials::Include)
     };
     let is_visible = |name: &HeaderName| match response.kind {
         ResponseKind::Basic => name != header::SET_COOKIE,
@@ -157,8 +162,17 @@ impl Pairs for Headers {
         let map = self.map.borrow();
         let mut names: Vec<&HeaderName> = map.keys().collect();
         names.sort_by_key(|name| name.as_str());
-        let values_of = |name: &HeaderName| if name == header::SET_COOKIE { self.get_set_cookie() } else { Vec::from_iter(ByteString::joined(&map, name)) };
-        let (name, value) = names.into_iter().flat_map(|name| values_of(name).into_iter().map(move |value| (name, value))).nth(index)?;
+        let values_of = |name: &HeaderName| {
+            if name == header::SET_COOKIE {
+                self.get_set_cookie()
+            } else {
+                Vec::from_iter(ByteString::joined(&map, name))
+            }
+        };
+        let (name, value) = names
+            .into_iter()
+            .flat_map(|name| values_of(name).into_iter().map(move |value| (name, value)))
+            .nth(index)?;
         Some((Value::string(name.as_str()), value.to_js(realm)))
     }
 }

@@ -77,7 +77,11 @@ impl Incoming {
         std::future::poll_fn(|context| {
             let mut state = self.0.borrow_mut();
             state.reader = Some(context.waker().clone());
-            let item = state.chunks.pop_front().map(|chunk| Ok(Some(chunk))).or_else(|| Some(state.end.clone()?.map(|()| None)));
+            let item = state
+                .chunks
+                .pop_front()
+                .map(|chunk| Ok(Some(chunk)))
+                .or_else(|| Some(state.end.clone()?.map(|()| None)));
             item.map_or(Poll::Pending, Poll::Ready)
         })
         .await
@@ -95,7 +99,8 @@ impl Incoming {
         let source = self.clone();
         let next = realm.function("", 0, move |call| {
             let (source, realm) = (source.clone(), Held::new(call.realm()));
-            let read = async move { source.next().await?.map(|chunk| Object::uint8_array(realm.get(), &chunk)).transpose() };
+            let read =
+                async move { source.next().await?.map(|chunk| Object::uint8_array(realm.get(), &chunk)).transpose() };
             Ok(GlobalScope::promise(call.realm(), read).into())
         });
         let cancel = realm.function("", 0, move |_| {

@@ -35,7 +35,8 @@ impl GlobalScope {
         let work = self.spawn(async move {
             let response = async {
                 let sent = GlobalScope::fetch(realm.get(), request.await?).await;
-                sent.map(|response| ResponseObject::from_network(realm.get(), response, &object)).map_err(|_| Throw::type_error("Failed to fetch"))
+                sent.map(|response| ResponseObject::from_network(realm.get(), response, &object))
+                    .map_err(|_| Throw::type_error("Failed to fetch"))
             };
             settled.get().settle(response.await);
         });
@@ -54,17 +55,23 @@ impl Navigator {
     /// <https://w3c.github.io/beacon/>
     fn send_beacon(&self, realm: Realm, url: &str, data: Option<Value>) -> Result<bool> {
         let url = GlobalScope::parse_url(realm, url).filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut request = Request::new(url.ok_or_else(|| Throw::type_error("The URL argument is ill-formed or unsupported."))?, Destination::Ping);
+        let mut request = Request::new(
+            url.ok_or_else(|| Throw::type_error("The URL argument is ill-formed or unsupported."))?,
+            Destination::Ping,
+        );
         request.method = http::Method::POST;
         if let Some(data) = data.filter(|data| !data.is_null()) {
             let Extracted { bytes, content_type } = extract(realm, data)?;
-            request.headers.extend(content_type.and_then(|kind| Some((http::header::CONTENT_TYPE, kind.parse().ok()?))));
+            request
+                .headers
+                .extend(content_type.and_then(|kind| Some((http::header::CONTENT_TYPE, kind.parse().ok()?))));
             request.body = Some(bytes);
         }
         if !super::cors::unsafe_header_names(&request).is_empty() {
             request.mode = Mode::Cors;
         }
-        let frame = self.window.frame().filter(|_| request.body.as_ref().is_none_or(|body| body.len() <= MAX_BEACON_BYTES));
+        let frame =
+            self.window.frame().filter(|_| request.body.as_ref().is_none_or(|body| body.len() <= MAX_BEACON_BYTES));
         let Some(frame) = frame else { return Ok(false) };
         // It has no owner, so that it outlives the document.
         let request = request.from_window(&self.window);

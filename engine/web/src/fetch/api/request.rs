@@ -51,16 +51,21 @@ pub struct RequestObject {
 pub fn normalize_method(method: &ByteString) -> Result<Method, bool> {
     match &method.0.to_ascii_uppercase()[..] {
         b"CONNECT" | b"TRACE" | b"TRACK" => Err(true),
-        known @ (b"DELETE" | b"GET" | b"HEAD" | b"OPTIONS" | b"POST" | b"PUT") => Method::from_bytes(known).map_err(|_| false),
+        known @ (b"DELETE" | b"GET" | b"HEAD" | b"OPTIONS" | b"POST" | b"PUT") => {
+            Method::from_bytes(known).map_err(|_| false)
+        }
         _ => Method::from_bytes(&method.0).map_err(|_| false),
     }
 }
 
 impl Settings {
     fn for_url(realm: Realm, text: &str) -> Result<Settings> {
-        let url = GlobalScope::parse_url(realm, text).ok_or_else(|| Throw::type_error(format!("Failed to parse URL from {text}")))?;
+        let url = GlobalScope::parse_url(realm, text)
+            .ok_or_else(|| Throw::type_error(format!("Failed to parse URL from {text}")))?;
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(Throw::type_error(format!("Request cannot be constructed from a URL that includes credentials: {text}")));
+            return Err(Throw::type_error(format!(
+                "Request cannot be constructed from a URL that includes credentials: {text}"
+            )));
         }
         let request = Request::new(url, Destination::Fetch).with_cross_origin(Some("anonymous"));
         Ok(Settings::of(request.with_blob_from(&GlobalScope::of(realm).context)))
@@ -73,16 +78,26 @@ impl Settings {
     fn apply(&mut self, realm: Realm, init: &RequestInit) -> Result<()> {
         let request = &mut self.request;
         if init.mode == Some(Mode::Navigate) {
-            return Err(Throw::type_error("Cannot construct a Request with a RequestInit whose mode member is set as 'navigate'."));
+            return Err(Throw::type_error(
+                "Cannot construct a Request with a RequestInit whose mode member is set as 'navigate'.",
+            ));
         }
         if let Some(method) = &init.method {
             let name = String::from_utf8_lossy(&method.0);
-            request.method = normalize_method(method).map_err(|_| Throw::type_error(format!("'{name}' is not a valid or supported HTTP method.")))?;
+            request.method = normalize_method(method)
+                .map_err(|_| Throw::type_error(format!("'{name}' is not a valid or supported HTTP method.")))?;
         }
         if let Some(text) = &init.referrer {
-            let url = GlobalScope::parse_url(realm, text).ok_or_else(|| Throw::type_error(format!("Referrer '{text}' is not a valid URL.")))?;
+            let url = GlobalScope::parse_url(realm, text)
+                .ok_or_else(|| Throw::type_error(format!("Referrer '{text}' is not a valid URL.")))?;
             let is_own = url.origin() == GlobalScope::of(realm).origin;
-            self.referrer = if text.is_empty() { String::new() } else if is_own { url.into() } else { "about:client".into() };
+            self.referrer = if text.is_empty() {
+                String::new()
+            } else if is_own {
+                url.into()
+            } else {
+                "about:client".into()
+            };
         }
         request.mode = init.mode.unwrap_or(request.mode);
         request.credentials = init.credentials.unwrap_or(request.credentials);
@@ -115,7 +130,9 @@ impl RequestObject {
             CacheMode::NoCache => Some("max-age=0"),
             _ => None,
         };
-        request.browser_headers.extend(directive.map(|directive| (header::CACHE_CONTROL, HeaderValue::from_static(directive))));
+        request
+            .browser_headers
+            .extend(directive.map(|directive| (header::CACHE_CONTROL, HeaderValue::from_static(directive))));
         let body = self.read();
         async move { Ok(Request { body: body?.await?, ..request }) }
     }
@@ -130,7 +147,10 @@ impl RequestObject {
             Either::Right(url) => (Settings::for_url(realm, &url)?, None),
         };
         settings.apply(realm, &init)?;
-        let headers = Headers::new(Default::default(), if settings.request.mode == Mode::NoCors { Guard::RequestNoCors } else { Guard::Request });
+        let headers = Headers::new(
+            Default::default(),
+            if settings.request.mode == Mode::NoCors { Guard::RequestNoCors } else { Guard::Request },
+        );
         match (&init.headers, &original) {
             (Some(init), _) => headers.fill(realm, init.get())?,
             (None, Some(original)) => {
@@ -148,7 +168,9 @@ impl RequestObject {
         let source = match (own_body, &original) {
             (Some(body), _) => match Source::from_init(realm, body.get(), &headers)? {
                 Source::Stream(_) if init.duplex.as_deref() != Some("half") => {
-                    return Err(Throw::type_error("The `duplex` member must be specified for a request with a streaming body"));
+                    return Err(Throw::type_error(
+                        "The `duplex` member must be specified for a request with a streaming body",
+                    ));
                 }
                 source => Some(source),
             },
@@ -156,12 +178,20 @@ impl RequestObject {
             (None, None) => None,
         };
         let followed = init.signal.map_or_else(|| original.map(|original| original.signal.clone()), |signal| signal.0);
-        Ok(RequestObject { base: Body::new(headers, source), settings, signal: AbortSignal::any(followed.into_iter().collect()) })
+        Ok(RequestObject {
+            base: Body::new(headers, source),
+            settings,
+            signal: AbortSignal::any(followed.into_iter().collect()),
+        })
     }
 
     #[method("clone")]
     fn copy(&self) -> Result<RequestObject> {
-        Ok(RequestObject { base: self.duplicate()?, settings: self.settings.clone(), signal: AbortSignal::any(vec![self.signal.clone()]) })
+        Ok(RequestObject {
+            base: self.duplicate()?,
+            settings: self.settings.clone(),
+            signal: AbortSignal::any(vec![self.signal.clone()]),
+        })
     }
 }
 

@@ -44,7 +44,13 @@ impl ResponseObject {
         let status = match response.kind {
             ResponseKind::Opaque => Status { kind, ..Status::default() },
             ResponseKind::OpaqueRedirect => Status { kind, url, ..Status::default() },
-            _ => Status { kind, code: head.status.as_u16(), text: head.status_text.clone(), url, was_redirected: response.was_redirected },
+            _ => Status {
+                kind,
+                code: head.status.as_u16(),
+                text: head.status_text.clone(),
+                url,
+                was_redirected: response.was_redirected,
+            },
         };
         let headers = Headers::new(visible_headers(&response, request.credentials_mode()), Guard::Immutable);
         let incoming = Incoming::download(&GlobalScope::of(realm), response);
@@ -55,11 +61,19 @@ impl ResponseObject {
     }
 
     fn bodiless(kind: &'static str, code: u16, headers: HeaderMap) -> ResponseObject {
-        ResponseObject { base: Body::new(Headers::new(headers, Guard::Immutable), None), status: Status { kind, code, ..Status::default() } }
+        ResponseObject {
+            base: Body::new(Headers::new(headers, Guard::Immutable), None),
+            status: Status { kind, code, ..Status::default() },
+        }
     }
 
     /// <https://fetch.spec.whatwg.org/#initialize-a-response>
-    fn create(realm: Realm, body: Option<Value>, init: ResponseInit, content_type: Option<&'static str>) -> Result<ResponseObject> {
+    fn create(
+        realm: Realm,
+        body: Option<Value>,
+        init: ResponseInit,
+        content_type: Option<&'static str>,
+    ) -> Result<ResponseObject> {
         let ResponseInit { status: code, status_text: text, headers: init } = init;
         if !(200..600).contains(&code) {
             return Err(Throw::range_error(format!("The status provided ({code}) is outside the range [200, 599].")));
@@ -76,7 +90,10 @@ impl ResponseObject {
             headers.map.borrow_mut().entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static(content_type));
         }
         let source = body.map(|body| Source::from_init(realm, body, &headers)).transpose()?;
-        Ok(ResponseObject { base: Body::new(headers, source), status: Status { kind: "default", code, text, ..Status::default() } })
+        Ok(ResponseObject {
+            base: Body::new(headers, source),
+            status: Status { kind: "default", code, text, ..Status::default() },
+        })
     }
 }
 
@@ -95,7 +112,9 @@ impl ResponseObject {
         let location = GlobalScope::parse_url(realm, url).and_then(|url| url.as_str().parse().ok());
         let location = location.ok_or_else(|| Throw::type_error(format!("Failed to parse URL from {url}")))?;
         match status.unwrap_or(302) {
-            code @ (301..=303 | 307 | 308) => Ok(ResponseObject::bodiless("default", code, HeaderMap::from_iter([(header::LOCATION, location)]))),
+            code @ (301..=303 | 307 | 308) => {
+                Ok(ResponseObject::bodiless("default", code, HeaderMap::from_iter([(header::LOCATION, location)])))
+            }
             _ => Err(Throw::range_error("Invalid status code")),
         }
     }

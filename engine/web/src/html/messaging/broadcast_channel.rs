@@ -42,7 +42,8 @@ impl BroadcastChannel {
     fn construct(realm: Realm, name: String) -> Gc<BroadcastChannel> {
         let (scope, (inbox, mut messages)) = (GlobalScope::of(realm), unbounded());
         scope.context.shared.get::<Channels>().open().push((scope.origin.clone(), name.clone(), inbox.clone()));
-        let channel = Gc::new(BroadcastChannel { base: EventTarget::default(), name, scope, inbox, receiving: Cell::default() });
+        let channel =
+            Gc::new(BroadcastChannel { base: EventTarget::default(), name, scope, inbox, receiving: Cell::default() });
         let (target, realm) = (channel.clone(), Held::new(realm));
         channel.receiving.set(Some(channel.scope.spawn(async move {
             while let Some(message) = messages.next().await {
@@ -62,7 +63,10 @@ impl BroadcastChannel {
         self.receiving.get().ok_or_else(|| Throw::dom("InvalidStateError", "Channel is closed"))?;
         let message = Arc::new(Serialized::new(realm, message)?);
         for (origin, name, inbox) in self.scope.context.shared.get::<Channels>().open().iter() {
-            if self.scope.is_active() && (origin, name) == (&self.scope.origin, &self.name) && !inbox.same_receiver(&self.inbox) {
+            if self.scope.is_active()
+                && (origin, name) == (&self.scope.origin, &self.name)
+                && !inbox.same_receiver(&self.inbox)
+            {
                 let _ = inbox.unbounded_send(message.clone());
             }
         }

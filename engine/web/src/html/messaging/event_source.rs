@@ -39,13 +39,16 @@ impl EventSource {
     async fn live(this: Gc<Self>) {
         while this.state.get() != Self::CLOSED {
             let mut request = Request::new(this.url.clone(), Destination::EventSource);
-            request = request.with_cross_origin(Some(if this.with_credentials { "use-credentials" } else { "anonymous" }));
+            request =
+                request.with_cross_origin(Some(if this.with_credentials { "use-credentials" } else { "anonymous" }));
             request.cache = CacheMode::NoStore;
             request.browser_headers.insert(header::ACCEPT, HeaderValue::from_static("text/event-stream"));
             let last_id = HeaderValue::try_from(this.last_id.borrow().clone()).ok().filter(|id| !id.is_empty());
             last_id.map(|id| request.browser_headers.insert("last-event-id", id));
             match GlobalScope::fetch(this.realm.get(), request).await {
-                Ok(response) if response.head.status != StatusCode::OK || response.head.essence() != "text/event-stream" => {
+                Ok(response)
+                    if response.head.status != StatusCode::OK || response.head.essence() != "text/event-stream" =>
+                {
                     this.state.set(Self::CLOSED);
                     Event::fire(&this, "error", EventInit::PLAIN);
                 }
@@ -75,7 +78,12 @@ impl EventSource {
                     (b'\r', b'\n') => {}
                     (_, b'\r' | b'\n') => {
                         let line = std::mem::take(&mut line);
-                        EventSource::read_line(this, &encoding_rs::UTF_8.decode_with_bom_removal(&line).0, &mut fields, &origin);
+                        EventSource::read_line(
+                            this,
+                            &encoding_rs::UTF_8.decode_with_bom_removal(&line).0,
+                            &mut fields,
+                            &origin,
+                        );
                     }
                     _ => line.push(byte),
                 }
@@ -114,7 +122,8 @@ impl EventSource {
         let source = Gc::new(EventSource {
             base: EventTarget::default(),
             realm: Held::new(realm),
-            url: GlobalScope::parse_url(realm, url).ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{url}' is invalid.")))?,
+            url: GlobalScope::parse_url(realm, url)
+                .ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{url}' is invalid.")))?,
             with_credentials: init.with_credentials,
             state: Cell::new(Self::CONNECTING),
             last_id: RefCell::default(),

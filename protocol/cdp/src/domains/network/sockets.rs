@@ -40,7 +40,9 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
         }
         SocketActivity::Sent(message) => emit("Network.webSocketFrameSent", frame(message)),
         SocketActivity::Received(message) => emit("Network.webSocketFrameReceived", frame(message)),
-        SocketActivity::Failed(error) => emit("Network.webSocketFrameError", json!({ "errorMessage": error.to_string() })),
+        SocketActivity::Failed(error) => {
+            emit("Network.webSocketFrameError", json!({ "errorMessage": error.to_string() }))
+        }
         SocketActivity::Closed => emit("Network.webSocketClosed", json!({})),
     }
 }

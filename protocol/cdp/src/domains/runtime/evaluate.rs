@@ -6,8 +6,8 @@ use serde_json::value::RawValue;
 use tine_js::{Object, PromiseState, Throw};
 use tine_web::event_loop;
 use tine_web::html::Window;
-use tine_web::workers::WorkerGlobalScope;
 use tine_web::html::script::ErrorPlace;
+use tine_web::workers::WorkerGlobalScope;
 
 use super::contexts::{ExecutionContext, context_of, find_context};
 use super::objects::{RemoteObject, find_object, inspect};
@@ -94,7 +94,10 @@ impl Params {
         let context =
             match of_object.or(self.context_id).or(self.unique_context_id.as_ref().map(|id| id.parse().unwrap_or(0))) {
                 Some(id) => find_context(id)?,
-                None => context_of(WorkerGlobalScope::current_realm().map_or_else(|| session.frame(None).map(|frame| frame.window().main_realm()), Ok)?),
+                None => context_of(
+                    WorkerGlobalScope::current_realm()
+                        .map_or_else(|| session.frame(None).map(|frame| frame.window().main_realm()), Ok)?,
+                ),
             };
         context
             .realm

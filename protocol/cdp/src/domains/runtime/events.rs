@@ -154,10 +154,8 @@ async fn add_binding(session: Rc<Session>, params: Binding) -> Result<Done> {
         return Ok(Done {});
     }
     let world = params.execution_context_name.map(|name| world_named(Some(&name)));
-    for realm in realms_of(&session)?
-        .iter()
-        .map(Held::get)
-        .filter(|realm| world.is_none_or(|world| world == realm.world()))
+    for realm in
+        realms_of(&session)?.iter().map(Held::get).filter(|realm| world.is_none_or(|world| world == realm.world()))
     {
         install_binding(&session, &context_of(realm), &params.name);
     }
