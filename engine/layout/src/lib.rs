@@ -48,13 +48,16 @@ impl Layout {
         }
     }
 
-    /// Catches up with a document that has just been restyled. Does next to nothing if it has not changed.
-    pub fn update(&mut self, dom: &Dom, viewport: Size) {
-        if self.tree.update(dom) | (std::mem::replace(&mut self.viewport, viewport) != viewport) {
+    /// Catches up with a document that has just been restyled. Does next to nothing if it has not changed, and
+    /// returns whether it has.
+    pub fn update(&mut self, dom: &Dom, viewport: Size) -> bool {
+        let has_changed = self.tree.update(dom) | (std::mem::replace(&mut self.viewport, viewport) != viewport);
+        if has_changed {
             self.tree.lay_out(taffy::Size { width: viewport.width as f32, height: viewport.height as f32 });
             self.moved();
             self.clamp_scroll_offsets();
         }
+        has_changed
     }
 
     pub fn viewport(&self) -> Size {

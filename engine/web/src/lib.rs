@@ -20,6 +20,7 @@ mod encoding;
 pub mod event_loop;
 pub mod fetch;
 pub mod file_api;
+mod font_loading;
 mod geometry;
 pub mod html;
 pub mod input;

@@ -132,6 +132,11 @@ fn family_name(family: &SingleFontFamily) -> String {
     }
 }
 
+/// The regular face of an installed family, for `local()`.
+pub fn installed_face(family: &str) -> Option<Arc<Face>> {
+    SYSTEM.family(&family.to_lowercase())?.face(400.0, FontStyle::Normal).cloned()
+}
+
 /// The fonts of one document.
 #[derive(Default)]
 pub struct Fonts {

@@ -16,7 +16,7 @@ mod scope;
 mod sheet;
 mod sheet_owner;
 mod style_element;
-mod syntax;
+pub(crate) mod syntax;
 mod update;
 
 pub use media_query_list::media_matches;

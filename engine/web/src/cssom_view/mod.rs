@@ -17,6 +17,7 @@ use std::ops::ControlFlow;
 use tine_dom::Dom;
 use tine_layout::{Affine, Layout, Point, Quad, Rect, Size};
 
+pub(crate) use self::screenshot::fetch_picture;
 pub use self::screenshot::screenshot;
 pub use self::scrolling::{reveal, scroll_by_wheel, scroll_into_view_if_needed, scroll_to_anchor, scroll_to_top};
 pub(crate) use self::used_values::used_value;
@@ -42,7 +43,11 @@ impl View {
         crate::css::update_style(document.id);
         let view = document.attached(VIEW, || View { layout: RefCell::new(Layout::new(document.id)) });
         let mut layout = view.layout.borrow_mut();
-        layout.update(&dom(), Size::new(width.into(), height.into()));
+        let fonts = crate::font_loading::FontFaceSet::of(&window);
+        fonts.take_changes().into_iter().for_each(|faces| layout.set_web_faces(faces));
+        if layout.update(&dom(), Size::new(width.into(), height.into())) {
+            fonts.load_wanted();
+        }
         if layout.has_scrolled() {
             request_frame();
         }

@@ -3,6 +3,8 @@
 pub mod details;
 pub mod dialog;
 pub mod hyperlink;
+mod image;
+mod image_sources;
 mod simple;
 mod table;
 
