@@ -169,8 +169,7 @@ impl Layout {
     /// The box of the outermost `<svg>` around an element, and the element's bounds in that and in its own space.
     fn svg_bounds(&self, dom: &Dom, node: NodeId) -> Option<(BoxId, [Rect; 2])> {
         dom[node].as_element().filter(|element| element.name.ns == ns!(svg))?;
-        let id =
-            std::iter::once(node).chain(dom.flat_ancestors(node)).find_map(|ancestor| self.tree.box_of(ancestor))?;
+        let id = dom.flat_ancestors(node).find_map(|ancestor| self.tree.box_of(ancestor))?;
         let Shows::Svg(svg) = self.tree[id].shows()? else { return None };
         Some((id, *svg.drawing(dom, &self.tree[id])?.bounds.get(&node)?))
     }

@@ -67,7 +67,7 @@ impl Layout {
 
     /// <https://html.spec.whatwg.org/#inert-subtrees>
     fn is_inert(&self, dom: &Dom, node: NodeId, modal: Option<NodeId>) -> bool {
-        for ancestor in std::iter::once(node).chain(dom.flat_ancestors(node)) {
+        for ancestor in dom.flat_ancestors(node) {
             if self.tree.box_of(ancestor).is_some_and(|id| self.tree[id].is_inert) {
                 return true;
             } else if Some(ancestor) == modal {

@@ -139,7 +139,7 @@ impl Layout {
     /// What is left of `rect`, which belongs to `node`, after the clips between it and `root`. `None` if nothing is,
     /// or if `root` is not among its containing blocks.
     pub fn clip_up_to(&self, dom: &Dom, node: NodeId, root: NodeId, mut rect: Rect) -> Option<Rect> {
-        let id = std::iter::once(node).chain(dom.flat_ancestors(node)).find_map(|node| self.tree.box_of(node))?;
+        let id = dom.flat_ancestors(node).find_map(|node| self.tree.box_of(node))?;
         let (root, &(host, _)) = (self.tree.box_of(root)?, self.fragments(id).first()?);
         let chain = std::iter::once(host).chain(self.containers(host)).filter(|&container| container != id);
         for container in chain {

@@ -114,7 +114,7 @@ impl Layout {
 
     /// The scrollers that move a node, innermost first.
     pub fn scrollers_around(&self, dom: &Dom, node: NodeId) -> Vec<NodeId> {
-        let boxed = std::iter::once(node).chain(dom.flat_ancestors(node)).find(|&node| self.has_box(node));
+        let boxed = dom.flat_ancestors(node).find(|&node| self.has_box(node));
         let Some(id) = boxed.and_then(|node| self.tree.box_of(node)) else { return Vec::new() };
         let chain: Vec<BoxId> = std::iter::once(id).chain(self.containers(id)).collect();
         let is_fixed = chain.iter().any(|&id| self.is_fixed_to_viewport(id));

@@ -90,7 +90,7 @@ fn position(dom: &Dom, element: NodeId) -> Position {
 fn offset_parent(dom: &Dom, element: NodeId) -> Option<NodeId> {
     let (body, own) = (dom.body(dom[element].owner), position(dom, element));
     let mut is_fixed = own == Position::Fixed;
-    for ancestor in dom.flat_ancestors(element).take_while(|_| body != Some(element)) {
+    for ancestor in dom.flat_ancestors(element).skip(1).take_while(|_| body != Some(element)) {
         let Some(style) = dom.style(ancestor).filter(|style| !style.get_box().display.is_contents()) else { continue };
         let holds_fixed = style.get_box().has_transform_or_perspective() || !style.get_effects().filter.0.is_empty();
         let is_in_table =
@@ -122,8 +122,7 @@ impl Element {
             return false;
         }
         let dom = dom();
-        let mut styles =
-            std::iter::once(self.id).chain(dom.flat_ancestors(self.id)).filter_map(|element| dom.style(element));
+        let mut styles = dom.flat_ancestors(self.id).filter_map(|element| dom.style(element));
         let is_hidden =
             || dom.style(self.id).is_some_and(|style| style.get_inherited_box().visibility != Visibility::Visible);
         !((options.check_visibility_css || options.visibility_property) && is_hidden()
