@@ -21,6 +21,7 @@ mod rendering;
 mod shadow;
 pub mod text;
 mod traversal;
+pub mod xml;
 
 pub use arena::{Dom, NodeId};
 pub use change::{Change, DomError, NodeList};

@@ -222,6 +222,14 @@ unsafe extern "C" {
         construct: HostFunction,
         signature: Ptr,
     ) -> Bits;
+    #[link_name = "_ZN3JSC16InternalFunction40createFunctionThatMasqueradesAsUndefinedERNS_2VMEPNS_14JSGlobalObjectEjRKN3WTF6StringENS5_11FunctionPtrILNS5_6PtrTagE1EFlS4_PNS_9CallFrameEELNS5_18FunctionAttributesE2EEE"]
+    pub fn create_undetectable(
+        vm: Ptr,
+        context: Ptr,
+        length: c_uint,
+        name: *const *mut StringImpl,
+        call: HostFunction,
+    ) -> Bits;
     #[link_name = "_ZN3JSC29callHostFunctionAsConstructorEPNS_14JSGlobalObjectEPNS_9CallFrameE"]
     pub fn not_a_constructor(context: Ptr, frame: *const Bits) -> Bits;
     #[link_name = "_ZN3JSC9CallFrame30globalObjectOfClosestCodeBlockERNS_2VMEPS0_"]

@@ -34,7 +34,7 @@ pub fn serialize_node(dom: &Dom, node: NodeId) -> String {
     Serializer { dom, includes_shadow: &|_| false, steps: vec![Step::Open(node)], out: String::new() }.run()
 }
 
-fn is_void(dom: &Dom, node: NodeId) -> bool {
+pub(crate) fn is_void(dom: &Dom, node: NodeId) -> bool {
     dom[node].html_tag().is_some_and(|tag| VOID.contains(&&**tag))
 }
 

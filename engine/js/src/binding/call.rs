@@ -228,6 +228,18 @@ impl Realm {
         self.closure(name, length, Box::new(body), None)
     }
 
+    /// A function that passes for `undefined`, as `document.all` does, and has the properties of `native`.
+    pub fn undetectable<F: HostFn>(self, native: &AnyGc) -> Object {
+        let (name, entry) = (EngineString::atom("all"), RawFn::of::<F>().entry);
+        // SAFETY: a live realm and name, and a function with the host calling convention.
+        let function =
+            Object::from_bits(unsafe { sys::create_undetectable(Vm::current().raw, self.0, 0, &name.0, entry) });
+        ["length", "name"].into_iter().for_each(|own| drop(function.delete(self, own)));
+        function.set_prototype(class::wrap(native, self, None).value());
+        Vm::current().heap.alias(function, native);
+        function
+    }
+
     pub(crate) fn closure(self, name: &str, length: usize, body: Box<Body>, construct: Option<RawFn>) -> Object {
         let function = self.raw_function(name, RawFn { length, ..RawFn::of::<CallClosure>() }, construct);
         Vm::current().heap.alias(function, Gc::new(Closure { body }).as_any());

@@ -1,7 +1,7 @@
 //! <https://html.spec.whatwg.org/#dom-parsing-and-serialization>
 
 use tine_dom::html::{self, serialize_children, serialize_node};
-use tine_dom::html_name;
+use tine_dom::{html_name, xml};
 
 use super::ShadowRoot;
 use super::element::Adjacent;
@@ -16,7 +16,11 @@ struct GetHTMLOptions {
 
 /// <https://html.spec.whatwg.org/#fragment-parsing-algorithm-steps>. The next write announces the new nodes.
 pub(crate) fn parse_fragment(context: NodeId, markup: &str) -> Result<NodeId> {
-    Ok(html::parse_fragment(dom_cell(), context, markup, false))
+    if dom().document(context).is_html {
+        return Ok(html::parse_fragment(dom_cell(), context, markup, false));
+    }
+    xml::parse_fragment(&mut dom_cell().borrow_mut(), context, markup)
+        .map_err(|reason| Throw::dom("SyntaxError", format!("The provided markup is invalid XML: {reason}")))
 }
 
 /// The context for markup that goes into `parent`: a new `<body>` stands in where that is no element or the root.
@@ -53,7 +57,12 @@ impl Node {
 impl Node {
     #[get("innerHTML")]
     fn inner_html(&self) -> String {
-        serialize_children(&dom(), self.id, &|_| false)
+        let dom = dom();
+        if dom.document(self.id).is_html {
+            return serialize_children(&dom, self.id, &|_| false);
+        }
+        let contents = dom[self.id].as_element().and_then(|element| element.template_contents());
+        dom.children(contents.unwrap_or(self.id)).map(|child| xml::serialize(&dom, child)).collect()
     }
 
     #[set("innerHTML")]
@@ -81,7 +90,8 @@ impl Node {
 impl Element {
     #[get("outerHTML")]
     fn outer_html(&self) -> String {
-        serialize_node(&dom(), self.id)
+        let dom = dom();
+        if dom.document(self.id).is_html { serialize_node(&dom, self.id) } else { xml::serialize(&dom, self.id) }
     }
 
     #[set("outerHTML")]

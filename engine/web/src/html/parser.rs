@@ -77,6 +77,28 @@ impl DocumentParser {
         self.parser.switch_to_plain_text();
     }
 
+    /// Builds a whole XML document, and then runs its scripts in order. A malformed one shows the reason.
+    pub(crate) async fn parse_xml(&self, markup: &str) {
+        let document = self.window.document().id;
+        if let Err(reason) = write(|dom| tine_dom::xml::parse_document(dom, document, markup)) {
+            self.input.push(&format!("<parsererror>{}", reason.replace('<', "&lt;")));
+            self.parser.feed(&self.input);
+            return self.finish();
+        }
+        let is_script =
+            |&id: &NodeId| dom()[id].as_element().is_some_and(|own| own.name.local == local_name!("script"));
+        let scripts: Vec<_> = dom().descendants(document).filter(is_script).map(node).collect();
+        for script in scripts {
+            match scripting::prepare_from_parser(script.id, 1, false) {
+                Some((pending, Timing::Deferred)) => self.deferred.borrow_mut().push(pending),
+                Some((pending, Timing::Blocking)) => pending.ready_after_styles().await.execute(),
+                None => {}
+            }
+        }
+        self.stop();
+        self.run_the_end();
+    }
+
     pub(crate) fn push(self: &Rc<Self>, text: &str) {
         self.input.push(text);
         self.pump();
@@ -164,11 +186,15 @@ impl DocumentParser {
         self.written.append(&input);
     }
 
-    /// <https://html.spec.whatwg.org/#the-end>
     fn finish(&self) {
         self.stop();
         self.parser.finish();
         announce_changes();
+        self.run_the_end();
+    }
+
+    /// <https://html.spec.whatwg.org/#the-end>
+    fn run_the_end(&self) {
         let (window, deferred) = (self.window.clone(), self.deferred.take());
         let document = window.document();
         crate::performance::note(&window, "domInteractive");

@@ -80,6 +80,7 @@ submit!(ElementSteps {
 #[derive(Clone, Copy, PartialEq)]
 enum Presentation {
     Html,
+    Xml,
     Text,
     Image,
 }
@@ -91,7 +92,7 @@ fn presentation_of(response: &Response) -> Option<Presentation> {
     match essence.split_once('/').unwrap_or(("text", "html")) {
         _ if is_attachment || matches!(response.head.status.as_u16(), 204 | 205) => None,
         ("text", "html") => Some(Presentation::Html),
-        (_, subtype) if subtype.ends_with("xml") => Some(Presentation::Html),
+        (_, subtype) if subtype.ends_with("xml") => Some(Presentation::Xml),
         ("text", "csv") => None,
         ("text", _) | ("application", "javascript") => Some(Presentation::Text),
         (_, subtype) if subtype.ends_with("json") => Some(Presentation::Text),
@@ -157,7 +158,7 @@ impl Load {
         let (window, parser) =
             self.commit(url.clone(), url.origin(), if essence.is_empty() { "text/html" } else { &essence });
         let document = window.document();
-        write(|dom| dom.document_mut(document.id).is_html = true);
+        write(|dom| dom.document_mut(document.id).is_html = presentation != Presentation::Xml);
         window.spawn(async move {
             let mut chunk = response.chunk().await.ok().flatten();
             let inherited = parent.map(|parent| parent.document().encoding.get());
@@ -165,6 +166,10 @@ impl Load {
             document.encoding.set(encoding);
             match presentation {
                 Presentation::Html => {}
+                Presentation::Xml => {
+                    let bytes = [chunk.unwrap_or_default(), response.bytes().await.unwrap_or_default()].concat();
+                    return parser.parse_xml(&encoding.decode(&bytes).0).await;
+                }
                 Presentation::Text => parser.start_plain_text(),
                 Presentation::Image => parser.push(&format!(
                     "<body style=margin:0><img src=\"{}\">",
