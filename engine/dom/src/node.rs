@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const OBSERVED = 1 << 7;
         /// A custom element whose constructor has run.
         const CUSTOM = 1 << 8;
+        /// A custom element that takes part in forms.
+        const FORM_ASSOCIATED = 1 << 9;
     }
 }
 

@@ -121,7 +121,7 @@ impl Dom {
         for point in ranges.iter_mut().flat_map(|(_, points)| points) {
             if point.node == parent {
                 point.offset -= u32::from(point.offset > *index);
-            } else if self.contains(node, self.retarget(point.node, Some(node))) {
+            } else if self.contains(node, point.node) {
                 *point = Boundary { node: parent, offset: *index };
             }
         }

@@ -40,6 +40,11 @@ impl<'a> Parser<'a> {
         Parser(Tokenizer::new(builder, tokenizer_options()))
     }
 
+    pub fn with_custom_elements(self, embedder: super::CustomElements) -> Parser<'a> {
+        self.0.sink.sink.custom_elements.set(Some(embedder));
+        self
+    }
+
     /// Parses until the input is used up, or until the end of a script element, which it returns.
     pub fn feed(&self, input: &Input) -> Option<NodeId> {
         loop {

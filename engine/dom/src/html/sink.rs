@@ -14,7 +14,16 @@ use crate::{QuirksMode, ShadowOptions, local_name};
 /// As in Chromium, a deeper element becomes a sibling of its parent.
 const MAX_DEPTH: usize = 512;
 
+/// Lets the embedder run custom elements' code while a document is parsed.
+#[derive(Clone, Copy)]
+pub struct CustomElements {
+    pub is_defined: fn(NodeId) -> bool,
+    /// Handles the journal, and with that the reactions, for a document. The tree is not borrowed meanwhile.
+    pub react: fn(NodeId),
+}
+
 pub struct Sink<'a> {
+    pub custom_elements: Cell<Option<CustomElements>>,
     dom: &'a RefCell<Dom>,
     /// The document, or the fragment that stands in for one.
     top: NodeId,
@@ -41,6 +50,7 @@ impl ElemName for Name {
 impl<'a> Sink<'a> {
     pub fn new(dom: &'a RefCell<Dom>, top: NodeId, declarative_shadows: bool) -> Sink<'a> {
         Sink {
+ custom_elements: Cell::new(None),
             dom,
             top,
             declarative_shadows,
@@ -56,7 +66,27 @@ impl<'a> Sink<'a> {
         dom.create(owner, data)
     }
 
-    fn insert(&self, mut parent: NodeId, child: NodeOrText<NodeId>, before: Option<NodeId>) {
+    /// A custom element is constructed before it has attributes, and connected before it has children.
+    fn insert(&self, parent: NodeId, child: NodeOrText<NodeId>, before: Option<NodeId>) {
+        let (Some(embedder), &NodeOrText::AppendNode(node)) = (self.custom_elements.get(), &child) else {
+            return self.attach(parent, child, before);
+        };
+        let is_waiting = |dom: &Dom| {
+            dom[parent].owner == self.top && dom[node].as_element().is_some_and(|own| !own.state.contains(crate::ElementState::DEFINED))
+        };
+        if !(is_waiting(&self.dom.borrow()) && (embedder.is_defined)(node)) {
+            return self.attach(parent, child, before);
+        }
+        let attributes = self.dom.borrow().element(node).attributes.clone();
+        attributes.iter().for_each(|own| self.dom.borrow_mut().set_attribute_ns(node, own.name.clone(), None));
+        (embedder.react)(self.top);
+        attributes.into_iter().for_each(|own| self.dom.borrow_mut().set_attribute_ns(node, own.name, Some(own.value)));
+        (embedder.react)(self.top);
+        self.attach(parent, child, before);
+        (embedder.react)(self.top);
+    }
+
+    fn attach(&self, mut parent: NodeId, child: NodeOrText<NodeId>, before: Option<NodeId>) {
         let mut dom = self.dom.borrow_mut();
         let node = match child {
             NodeOrText::AppendNode(node) => {

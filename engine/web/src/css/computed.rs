@@ -70,6 +70,12 @@ impl ComputedStyle {
             LonghandId::Content if matches!(self.pseudo, Some(PseudoElement::Before | PseudoElement::After)) => {
                 (computed() == "normal").then(|| "none".into())
             }
+            LonghandId::MinWidth | LonghandId::MinHeight if computed() == "auto" => {
+                let dom = dom();
+                let parent = dom.flat_parent(self.element.as_ref()?.id).and_then(|parent| dom.style(parent));
+                let is_item = parent.is_some_and(|parent| parent.clone_display().is_item_container());
+                (!is_item && values.clone_aspect_ratio().auto || values.clone_display().is_none()).then(|| "0px".into())
+            }
             physical => {
                 let element = self.element.as_ref().filter(|_| self.pseudo.is_none());
                 crate::cssom_view::used_value(element.map(|element| element.id), values, physical)

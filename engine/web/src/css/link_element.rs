@@ -1,6 +1,6 @@
 //! <https://html.spec.whatwg.org/#the-link-element>
 
-use super::loader::{fetch_sheet, load_imports};
+use super::loader::{Fetched, fetch_sheet, load_imports};
 use super::sheet::CSSStyleSheet;
 use super::sheet_owner::SheetOwner;
 use crate::dom::tree::{ElementSteps, Step};
@@ -124,10 +124,13 @@ fn follow(id: NodeId, step: Step) {
 
 async fn load_sheet(element: Gc<Element>, window: Gc<Window>, request: Request) -> bool {
     let href = request.url.clone();
-    let Some(fetched) = fetch_sheet(&window, request).await else { return false };
+    let answer = fetch_sheet(&window, request).await;
+    let has_come = answer.is_some();
+    // As in Chromium, a link that fails has an empty sheet.
+    let fetched = answer.unwrap_or_else(|| Fetched { css: String::new(), url: href.clone(), is_origin_clean: true });
     let (sheet, imports) = SheetOwner::parse(&element, Some((href, fetched)));
     SheetOwner::enlist(&element);
-    load_imports(&window, &sheet, imports).await
+    load_imports(&window, &sheet, imports).await && has_come
 }
 
 async fn preload(window: Gc<Window>, request: Request) -> bool {

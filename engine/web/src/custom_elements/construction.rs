@@ -9,6 +9,24 @@ use crate::dom::tree::{adopt_native, announce_changes, dom_cell};
 use crate::html::{HTMLUnknownElement, script};
 use crate::prelude::*;
 
+/// The documents whose parser waits, in the middle of a token, for a custom element's code.
+static WAITING: Local<RefCell<Vec<NodeId>>> = Local::new(RefCell::default);
+
+pub const FOR_PARSER: tine_dom::html::CustomElements = tine_dom::html::CustomElements {
+    is_defined: |element| super::reactions::look_up(element).is_some(),
+    react: |document| {
+        WAITING.get().borrow_mut().push(document);
+        announce_changes();
+        crate::event_loop::checkpoint();
+        WAITING.get().borrow_mut().pop();
+    },
+};
+
+/// <https://html.spec.whatwg.org/#throw-on-dynamic-markup-insertion-counter>
+pub fn is_parser_waiting(document: NodeId) -> bool {
+    WAITING.get().borrow().contains(&document)
+}
+
 /// Makes an element, and if it is a defined custom element, constructs it.
 pub fn create_element(document: &Document, name: QualName, is: Option<LocalName>) -> Gc<Node> {
     let may_be_custom = name.ns == ns!(html) && name.local.contains('-');
@@ -79,7 +97,7 @@ fn create_custom(document: &Document, definition: &Gc<Definition>) -> NodeId {
     let element =
         dom_cell().borrow_mut().create_element(document.id, html_name(definition.local_name.clone()), Vec::new());
     dom_cell().borrow_mut().set_is_value(element, (!definition.is_autonomous()).then(|| definition.name.clone()));
-    CustomState::of(element).definition.replace(Some(definition.clone()));
+    CustomState::begin(element, definition);
     CustomState::make_custom(element);
     element
 }

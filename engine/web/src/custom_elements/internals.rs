@@ -7,7 +7,7 @@ use crate::prelude::*;
 
 #[derive(Native)]
 pub struct ElementInternals {
-    element: Gc<HTMLElement>,
+    pub element: Gc<HTMLElement>,
     states: Gc<CustomStateSet>,
 }
 
@@ -40,6 +40,19 @@ impl ElementInternals {
     fn states(&self) -> &Gc<CustomStateSet> {
         &self.states
     }
+}
+
+// Default ARIA values reflect the attributes of an element that nothing else can reach.
+extend!(ElementInternals, |members| crate::html::aria::define_all(members, |call| {
+    let element = &call.this::<ElementInternals>()?.element;
+    let create = || write(|dom| dom.create_element(dom[element.id].owner, tine_dom::html_name("span"), Vec::new()));
+    Ok(element.attached("default ARIA", || DefaultAria { holder: node(create()) }).holder.id)
+}));
+
+#[derive(Native)]
+#[native(hidden)]
+struct DefaultAria {
+    holder: Gc<Node>,
 }
 
 #[derive(Native)]

@@ -6,5 +6,6 @@ mod internals;
 mod reactions;
 mod registry;
 
-pub use construction::{construct_element, create_element};
-pub use reactions::{is_constructed, is_shadow_disabled};
+pub use construction::{FOR_PARSER, construct_element, create_element, is_parser_waiting};
+pub use internals::ElementInternals;
+pub use reactions::{Batch, is_constructed, is_shadow_disabled};

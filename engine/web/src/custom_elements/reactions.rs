@@ -9,6 +9,7 @@ use tine_dom::{Change, ElementState, NodeFlags, QualName};
 use super::definition::Definition;
 use super::registry::CustomElementRegistry;
 use crate::dom::tree::{ChangeListener, Phase};
+use crate::html::forms::{CustomControl, states};
 use crate::html::script;
 use crate::prelude::*;
 
@@ -45,6 +46,13 @@ impl CustomState {
         self.definition.borrow().clone()
     }
 
+    pub fn begin(element: NodeId, definition: &Gc<Definition>) {
+        CustomState::of(element).definition.replace(Some(definition.clone()));
+        if definition.is_form_associated && definition.is_autonomous() {
+            CustomControl::enlist(element);
+        }
+    }
+
     /// Ends a construction that went well.
     pub fn make_custom(element: NodeId) {
         CustomState::of(element).stage.set(Stage::Custom);
@@ -52,10 +60,11 @@ impl CustomState {
             dom[element].set(NodeFlags::CUSTOM, true);
             dom.set_state(element, ElementState::DEFINED, true);
         });
+        states::refresh(element);
     }
 }
 
-fn look_up(element: NodeId) -> Option<Gc<Definition>> {
+pub fn look_up(element: NodeId) -> Option<Gc<Definition>> {
     let dom = dom();
     CustomElementRegistry::look_up(&Document::of(element), dom[element].html_tag()?, dom.element(element).is_value())
 }
@@ -177,7 +186,7 @@ fn upgrade(element: &Gc<Element>, definition: &Gc<Definition>) {
     if state.stage.get() != Stage::Undefined {
         return;
     }
-    state.definition.replace(Some(definition.clone()));
+    CustomState::begin(element.id, definition);
     state.stage.set(Stage::Precustomized);
     let mut batch = Batch::default();
     dom().element(element.id).attributes.iter().for_each(|own| batch.attribute_changed(element.id, &own.name, None));
@@ -191,6 +200,7 @@ fn upgrade(element: &Gc<Element>, definition: &Gc<Definition>) {
         definition.upgrading.borrow_mut().pop();
         if outcome.is_ok() {
             CustomState::make_custom(element.id);
+            CustomControl::note_changes(element.id, &mut batch);
         } else {
             state.stage.set(Stage::Failed);
             state.definition.take();

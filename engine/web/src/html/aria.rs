@@ -16,7 +16,9 @@ const ATTRIBUTES: &[&str] = &[
     "ariaSetSize", "ariaSort", "ariaValueMax", "ariaValueMin", "ariaValueNow", "ariaValueText",
 ];
 
-extend!(Element, |members| {
+extend!(Element, |members| define_all(members, |call| Ok(call.this::<Element>()?.id)));
+
+pub fn define_all(members: &mut Members, element: fn(&Call) -> Result<NodeId>) {
     for &name in ATTRIBUTES {
         let (stem, kind) = match (name.strip_suffix("Element"), name.strip_suffix("Elements")) {
             (Some(stem), _) => (stem, Kind::Reference),
@@ -24,6 +26,6 @@ extend!(Element, |members| {
             _ => (name, Kind::OptionalText),
         };
         let attribute = stem.to_ascii_lowercase().replacen("aria", "aria-", 1).leak();
-        define(members, |call| Ok(call.this::<Element>()?.id), name, attribute, kind);
+        define(members, element, name, attribute, kind);
     }
-});
+}

@@ -1,6 +1,6 @@
 //! <https://html.spec.whatwg.org/>
 
-mod aria;
+pub mod aria;
 mod dataset;
 mod directionality;
 mod document;

@@ -6,6 +6,7 @@ use tine_dom::html::{Input, Parser};
 use super::navigation;
 use super::scripting::{self, PendingScript, Timing};
 use crate::browser::{self, BrowserEvent, Milestone};
+use crate::custom_elements;
 use crate::dom::ReadyState;
 use crate::dom::tree::{announce_changes, dom_cell, existing_node};
 use crate::event_loop::{self, Spawned};
@@ -57,7 +58,7 @@ impl DocumentParser {
     pub(crate) fn start(window: &Gc<Window>, is_script_created: bool) -> Rc<DocumentParser> {
         let parser = Rc::new(DocumentParser {
             window: window.clone(),
-            parser: Parser::new(dom_cell(), window.document().id, true),
+            parser: Parser::new(dom_cell(), window.document().id, true).with_custom_elements(custom_elements::FOR_PARSER),
             input: Input::default(),
             written: Input::default(),
             nesting: Cell::new(0),
@@ -211,6 +212,9 @@ impl DocumentParser {
 
 impl Document {
     fn check_markup_insertion(&self) -> Result<()> {
+        if custom_elements::is_parser_waiting(self.id) {
+            return Err(Throw::dom("InvalidStateError", "The parser is constructing a custom element."));
+        }
         let is_html = dom().document(self.id).is_html;
         is_html.then_some(()).ok_or_else(|| Throw::dom("InvalidStateError", "Only HTML documents support this."))
     }

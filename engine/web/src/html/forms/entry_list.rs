@@ -32,6 +32,9 @@ fn entries_of(control: Gc<Element>, is_submitter: bool, encoding: &'static Encod
     if is_button && !is_submitter || states::is_disabled(&dom(), control.id) {
         return Vec::new();
     }
+    if let Some(custom) = super::CustomControl::of(control.id) {
+        return custom.entries(&name);
+    }
     if let Some(image) = input.as_ref().filter(|input| input.kind() == InputType::Image) {
         let ((x, y), dot) = (image.clicked_point.get(), if name.is_empty() { "" } else { "." });
         return [("x", x), ("y", y)]

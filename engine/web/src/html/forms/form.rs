@@ -99,6 +99,7 @@ impl HTMLFormElement {
                 control.cast::<HTMLSelectElement>().inspect(|select| select.reset());
                 control.cast::<HTMLOutputElement>().inspect(|output| output.reset());
             }
+            super::CustomControl::reset_all(&self.controls());
         }
         self.is_resetting.set(false);
     }

@@ -4,6 +4,7 @@ mod autocomplete;
 mod button;
 mod collections;
 mod control;
+mod custom;
 mod encoding;
 mod entry_list;
 mod events;
@@ -25,6 +26,7 @@ mod validity;
 
 pub use button::HTMLButtonElement;
 pub use control::FormControl;
+pub use custom::CustomControl;
 pub use file_list::FileList;
 pub use form::HTMLFormElement;
 pub use form_data::FormData;
