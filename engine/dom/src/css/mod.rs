@@ -27,7 +27,7 @@ use style::stylist::Stylist;
 pub use self::cascade::Medium;
 pub use self::query::Selectors;
 pub use self::sheets::nested_rules;
-pub use self::shims::{lower, raise};
+pub use self::shims::{CONTAINER_FUNCTION, lower, raise};
 use crate::{Dom, NodeId};
 
 pub type Declarations = Arc<Locked<PropertyDeclarationBlock>>;
@@ -58,6 +58,7 @@ fn enable_features() {
     }
     enable! {
         "layout.columns.enabled"
+        "layout.container-queries.enabled"
         "layout.css.at-scope.enabled"
         "layout.css.content.alt-text.enabled"
         "layout.css.has-selector.enabled"
@@ -79,6 +80,10 @@ pub(crate) struct DocumentStyle {
     /// The shadow roots whose sheets changed or that were connected since the last restyle.
     changed_shadows: Vec<NodeId>,
     uses_has: Cell<bool>,
+    /// Animations of no duration, which Stylo does not start: each one's element, name and delay in seconds.
+    instant_animations: RefCell<Vec<(NodeId, style::Atom, f64)>>,
+    /// The elements whose size a container query or unit has asked for, with the size that layout gave.
+    containers: RefCell<FxHashMap<NodeId, Option<[f32; 2]>>>,
 }
 
 impl Dom {
@@ -97,6 +102,29 @@ impl Dom {
     /// Evaluates media queries for the document of `node`, if it is styled.
     pub fn stylist(&self, node: NodeId) -> Option<&Stylist> {
         self.document(node).style.as_ref().map(|style| &style.stylist)
+    }
+
+    /// Takes the animations of no duration that restyles have met since the last call.
+    pub fn take_instant_animations(&self, document: NodeId) -> Vec<(NodeId, style::Atom, f64)> {
+        self.document(document).style.as_ref().map(|style| style.instant_animations.take()).unwrap_or_default()
+    }
+
+    /// The containers in a document whose size matters to its styles.
+    pub fn queried_containers(&self, document: NodeId) -> Vec<NodeId> {
+        let Some(style) = &self.document(document).style else { return Vec::new() };
+        let mut containers = style.containers.borrow_mut();
+        containers.retain(|&id, _| self.get(id).is_some_and(|node| node.is_connected() && node.owner == document));
+        containers.keys().copied().collect()
+    }
+
+    /// Returns whether the size is new, which makes the styles within the container stale.
+    pub fn set_container_size(&mut self, container: NodeId, size: Option<[f32; 2]>) -> bool {
+        let style = self.document(container).style.as_ref();
+        let is_new = style.is_some_and(|style| style.containers.borrow_mut().insert(container, size) != Some(size));
+        if is_new {
+            self.hint_restyle(container, style::invalidation::element::restyle_hints::RestyleHint::restyle_subtree());
+        }
+        is_new
     }
 
     /// What the document of `node` is styled for.

@@ -6,6 +6,9 @@ use crate::{Dom, ElementState, NodeId, local_name};
 
 const RESERVED: &str = "-tine-";
 
+/// `@container X` reaches Stylo as `@supports` with `X` in this function.
+pub const CONTAINER_FUNCTION: &str = "-tine-container(";
+
 /// As written, and the name of the state that stands for it.
 const PSEUDO_CLASSES: [(&str, &str); 7] = [
     (":dir(ltr)", "ltr"),
@@ -57,6 +60,11 @@ pub fn lower(css: &str) -> Cow<'_, str> {
                 1
             }
             b'/' if bytes.get(at + 1) == Some(&b'*') => css[at + 2..].find("*/").map_or(css.len(), |end| end + 4),
+            b'@' if starts_with(&css[at..], "@container") => css[at..].find('{').map_or(1, |length| {
+                out.extend([&css[copied..at], "@supports ", CONTAINER_FUNCTION, &css[at..][..length]["@container".len()..], ")"]);
+                copied = at + length;
+                length
+            }),
             b':' => shim_at(&css[at..]).map_or(1, |(length, state)| {
                 out.extend([&css[copied..at], ":state(", RESERVED, &state, ")"]);
                 copied = at + length;

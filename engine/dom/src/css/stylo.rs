@@ -11,13 +11,13 @@ use style::applicable_declarations::ApplicableDeclarationBlock;
 use style::context::{QuirksMode, SharedStyleContext, StyleContext};
 use style::data::{ElementDataMut, ElementDataRef};
 use style::dom::{LayoutIterator, NodeInfo, OpaqueNode, TDocument, TElement, TNode, TShadowRoot};
-use style::properties::PropertyDeclarationBlock;
+use style::properties::{ComputedValues, PropertyDeclarationBlock};
 use style::rule_tree::{CascadeLevel, CascadeOrigin};
 use style::selector_parser::{AttrValue, Lang, PseudoElement, extended_filtering};
 use style::servo_arc::ArcBorrow;
 use style::shared_lock::{Locked, SharedRwLock};
 use style::stylesheets::layer_rule::LayerOrder;
-use style::stylist::CascadeData;
+use style::stylist::{CascadeData, Stylist};
 use style::traversal::{DomTraversal, recalc_style_at};
 use style::values::{AtomIdent, GenericAtomIdent};
 
@@ -421,7 +421,9 @@ impl<'a> TElement for Handle<'a> {
         &self,
         _: &style::values::specified::Display,
     ) -> euclid::default::Size2D<Option<app_units::Au>> {
-        Default::default()
+        let style = self.dom().document(self.0).style.as_ref();
+        let size = style.and_then(|style| *style.containers.borrow_mut().entry(self.0).or_default());
+        [0, 1].map(|axis| size.map(|size| app_units::Au::from_f32_px(size[axis]))).into()
     }
 
     fn has_selector_flags(&self, flags: ElementSelectorFlags) -> bool {
@@ -444,6 +446,18 @@ impl<'a> TElement for Handle<'a> {
     }
 }
 
+fn note_instant_animations(element: Handle, stylist: &Stylist, old: Option<&ComputedValues>, new: &ComputedValues) {
+    let (ui, Some(style)) = (new.get_ui(), &element.dom().document(element.0).style) else { return };
+    for (index, name) in ui.animation_name_iter().enumerate() {
+        let is_new = old.is_none_or(|old| old.get_ui().animation_name_iter().all(|other| other != name));
+        let name = name.as_atom().filter(|_| is_new && ui.animation_duration_mod(index).seconds() == 0.0);
+        if let Some(name) = name.filter(|name| stylist.lookup_keyframes(name, element).is_some()) {
+            let delay = ui.animation_delay_mod(index).seconds().into();
+            style.instant_animations.borrow_mut().push((element.0, name.clone(), delay));
+        }
+    }
+}
+
 pub(super) struct Restyle<'a>(pub SharedStyleContext<'a>);
 
 impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
@@ -457,7 +471,11 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
         let mut data = unsafe { node.ensure_data() };
         let (dom, was_styled) = (node.dom(), data.has_styles());
         let was_hidden = !was_styled || data.styles.is_display_none();
+        let old = data.styles.primary.as_ref().filter(|old| !was_hidden && old.get_ui().specifies_animations()).cloned();
         recalc_style_at(self, context, node, &mut data, note_child);
+        if data.styles.primary().get_ui().specifies_animations() && !data.styles.is_display_none() {
+            note_instant_animations(node, self.0.stylist, old.as_deref(), data.styles.primary());
+        }
         if was_hidden != data.styles.is_display_none() {
             dom.flat_parent(node.0).into_iter().for_each(|parent| dom.damage(parent, Damage::CHILDREN));
         }

@@ -6,11 +6,11 @@ use style::media_queries::MediaList;
 use style::servo_arc::Arc;
 use style::shared_lock::{Locked, SharedRwLock};
 use style::stylesheets::import_rule::{ImportLayer, ImportSheet, ImportSupportsCondition};
-use style::stylesheets::{AllowImportRules, CssRule, ImportRule, Origin, Stylesheet};
+use style::stylesheets::{AllowImportRules, CssRule, CssRules, ImportRule, Origin, Stylesheet};
 use style::stylesheets::{StylesheetContents, StylesheetLoader, UrlExtraData};
 use style::values::CssUrl;
 use tine_dom::QuirksMode;
-use tine_dom::css::lower;
+use tine_dom::css::{lower, nested_rules};
 
 use super::sheet::CSSStyleSheet;
 use super::syntax::{lock, modify, read, wrap};
@@ -41,21 +41,27 @@ impl Loader {
         let (quirks, css) = (dom().document(self.document).quirks_mode, lower(css));
         let contents =
             StylesheetContents::from_str(&css, base, Origin::Author, lock(), Some(self), None, quirks, imports, None);
-        self.adapt(read(&contents.rules, |rules| rules.0.clone()));
+        self.adapt(&contents.rules);
         contents
     }
 
     /// Settles what Stylo could not in these rules and those within them.
-    pub fn adapt(&self, mut pending: Vec<CssRule>) {
+    pub fn adapt(&self, rules: &Arc<Locked<CssRules>>) {
         let preferences = DocumentStyles::of(self.document).preferences.get();
-        while let Some(rule) = pending.pop() {
-            let media = match &rule {
-                CssRule::Media(rule) => Some(rule.media_queries.clone()),
-                CssRule::Import(rule) => read(rule, |rule| Some(rule.stylesheet.as_sheet()?.media.clone())),
-                _ => None,
-            };
-            media.iter().for_each(|media| preferences.resolve(media));
-            pending.extend_from_slice(rule.children(&lock().read()));
+        let mut pending = vec![rules.clone()];
+        while let Some(list) = pending.pop() {
+            modify(&list, |list| list.0.iter_mut().for_each(|rule| _ = super::containers::reveal(rule)));
+            for rule in read(&list, |list| list.0.clone()) {
+                pending.extend(nested_rules(&rule, &lock().read()).cloned());
+                if let CssRule::Media(rule) = &rule {
+                    preferences.resolve(&rule.media_queries);
+                } else if let CssRule::Import(rule) = &rule
+                    && let Some(sheet) = read(rule, |rule| rule.stylesheet.as_sheet().cloned())
+                {
+                    preferences.resolve(&sheet.media);
+                    pending.push(read(&sheet.contents, |contents| contents.rules.clone()));
+                }
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod animations;
 mod computed;
+mod containers;
 mod declaration;
 mod link_element;
 mod loader;

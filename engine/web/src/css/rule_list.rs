@@ -103,8 +103,9 @@ impl CSSRuleList {
                 imports,
             )
         });
-        let rule = parsed.map_err(|error| to_exception(error, text))?;
-        loader.adapt(vec![rule.clone()]);
+        let alone = wrap(CssRules(vec![parsed.map_err(|error| to_exception(error, text))?]));
+        loader.adapt(&alone);
+        let rule = read(&alone, |alone| alone.0[0].clone());
         modify(&rules, |rules| rules.0.insert(at, rule.clone()));
         if at < self.seen.borrow().len() {
             self.seen.borrow_mut().insert(at, None);

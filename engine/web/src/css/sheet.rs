@@ -60,7 +60,7 @@ impl CSSStyleSheet {
 
     pub(super) fn resolve_media_again(&self) {
         self.preferences().resolve(&self.inner.media);
-        Loader::new(self.document.id).adapt(read(&self.contents().rules, |rules| rules.0.clone()));
+        Loader::new(self.document.id).adapt(&self.contents().rules);
         self.changed(None);
     }
 

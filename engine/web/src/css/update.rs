@@ -16,6 +16,8 @@ pub(super) struct DocumentStyles {
     pub changed_scopes: RefCell<Vec<Gc<Node>>>,
     /// What the media queries in its sheets were last resolved for.
     pub preferences: Cell<Preferences>,
+    /// The tree's version and the medium for which containers were last measured.
+    measured_for: Cell<Option<(u64, Option<Medium>)>>,
 }
 
 impl DocumentStyles {
@@ -56,6 +58,11 @@ pub fn update_style(document: NodeId) {
     }
     DocumentStyles::of(document).changed_scopes.take().iter().for_each(|root| StyleScope::flush(root.id));
     DocumentTimeline::restyle(&DocumentTimeline::of(&Document::of(document)));
+    // Noting the state first ends the recursion, since layout asks for styles in its turn.
+    let state = Some((dom().version(), dom().medium(document)));
+    if DocumentStyles::of(document).measured_for.replace(state) != state {
+        super::containers::measure(document);
+    }
 }
 
 submit!(RenderingStep {

@@ -125,6 +125,13 @@ fn take_news(timeline: &DocumentTimeline) -> Vec<(CssKey, Option<(Timing, bool)>
 
 /// Follows what a restyle has started, changed and cancelled.
 pub fn collect(timeline: &Gc<DocumentTimeline>) {
+    let instant = dom().take_instant_animations(timeline.document.id);
+    for (element, name, delay) in instant {
+        let owner = AnimationSetKey::new_for_non_pseudo(style::dom::OpaqueNode(element.to_bits() as usize));
+        let key = CssKey { owner, is_transition: false, name: name.to_string() };
+        start(timeline, key.clone(), Timing { delay: milliseconds(delay), ..Timing::once() });
+        timeline.from_css.borrow_mut().remove(&key);
+    }
     for (key, news) in take_news(timeline) {
         let Some((timing, is_paused)) = news else {
             let known = timeline.from_css.borrow_mut().remove(&key);
