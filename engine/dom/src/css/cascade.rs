@@ -93,8 +93,8 @@ impl Dom {
                 animations: Default::default(),
                 changed_shadows: Vec::new(),
                 uses_has: false.into(),
- instant_animations: Default::default(),
- containers: Default::default(),
+                instant_animations: Default::default(),
+                containers: Default::default(),
             }));
         }
         let is_quirky = quirks_mode == QuirksMode::Quirks;

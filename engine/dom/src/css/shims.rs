@@ -61,7 +61,13 @@ pub fn lower(css: &str) -> Cow<'_, str> {
             }
             b'/' if bytes.get(at + 1) == Some(&b'*') => css[at + 2..].find("*/").map_or(css.len(), |end| end + 4),
             b'@' if starts_with(&css[at..], "@container") => css[at..].find('{').map_or(1, |length| {
-                out.extend([&css[copied..at], "@supports ", CONTAINER_FUNCTION, &css[at..][..length]["@container".len()..], ")"]);
+                out.extend([
+                    &css[copied..at],
+                    "@supports ",
+                    CONTAINER_FUNCTION,
+                    &css[at..][..length]["@container".len()..],
+                    ")",
+                ]);
                 copied = at + length;
                 length
             }),

@@ -471,7 +471,8 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
         let mut data = unsafe { node.ensure_data() };
         let (dom, was_styled) = (node.dom(), data.has_styles());
         let was_hidden = !was_styled || data.styles.is_display_none();
-        let old = data.styles.primary.as_ref().filter(|old| !was_hidden && old.get_ui().specifies_animations()).cloned();
+        let old =
+            data.styles.primary.as_ref().filter(|old| !was_hidden && old.get_ui().specifies_animations()).cloned();
         recalc_style_at(self, context, node, &mut data, note_child);
         if data.styles.primary().get_ui().specifies_animations() && !data.styles.is_display_none() {
             note_instant_animations(node, self.0.stylist, old.as_deref(), data.styles.primary());

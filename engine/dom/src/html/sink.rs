@@ -50,7 +50,7 @@ impl ElemName for Name {
 impl<'a> Sink<'a> {
     pub fn new(dom: &'a RefCell<Dom>, top: NodeId, declarative_shadows: bool) -> Sink<'a> {
         Sink {
- custom_elements: Cell::new(None),
+            custom_elements: Cell::new(None),
             dom,
             top,
             declarative_shadows,
@@ -72,7 +72,8 @@ impl<'a> Sink<'a> {
             return self.attach(parent, child, before);
         };
         let is_waiting = |dom: &Dom| {
-            dom[parent].owner == self.top && dom[node].as_element().is_some_and(|own| !own.state.contains(crate::ElementState::DEFINED))
+            dom[parent].owner == self.top
+                && dom[node].as_element().is_some_and(|own| !own.state.contains(crate::ElementState::DEFINED))
         };
         if !(is_waiting(&self.dom.borrow()) && (embedder.is_defined)(node)) {
             return self.attach(parent, child, before);

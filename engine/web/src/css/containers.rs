@@ -23,7 +23,8 @@ pub fn reveal(rule: &mut CssRule) -> Option<()> {
     let CssRule::Supports(disguise) = rule else { return None };
     let SupportsCondition::FutureSyntax(text) = &disguise.condition else { return None };
     let prelude = text.strip_prefix(CONTAINER_FUNCTION)?.strip_suffix(')')?;
-    let parsed = Parser::new(prelude).parse_comma_separated(|input| ContainerCondition::parse(&context(), input)).ok()?;
+    let parsed =
+        Parser::new(prelude).parse_comma_separated(|input| ContainerCondition::parse(&context(), input)).ok()?;
     let conditions = ContainerConditions(ArcSlice::from_iter(parsed.into_iter()));
     let (rules, source_location) = (disguise.rules.clone(), disguise.source_location);
     *rule = CssRule::Container(Arc::new(ContainerRule { conditions, rules, source_location }));

@@ -58,7 +58,8 @@ impl DocumentParser {
     pub(crate) fn start(window: &Gc<Window>, is_script_created: bool) -> Rc<DocumentParser> {
         let parser = Rc::new(DocumentParser {
             window: window.clone(),
-            parser: Parser::new(dom_cell(), window.document().id, true).with_custom_elements(custom_elements::FOR_PARSER),
+            parser: Parser::new(dom_cell(), window.document().id, true)
+                .with_custom_elements(custom_elements::FOR_PARSER),
             input: Input::default(),
             written: Input::default(),
             nesting: Cell::new(0),

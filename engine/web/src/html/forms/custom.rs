@@ -76,12 +76,15 @@ fn follow(changes: &[Change]) {
     for change in changes {
         match change {
             Change::Children { added, removed, .. } => tops.extend(added.iter().chain(removed)),
-            Change::Attribute { element, name, .. } if matches!(&*name.local, "form" | "disabled" | "readonly") => tops.push(*element),
+            Change::Attribute { element, name, .. } if matches!(&*name.local, "form" | "disabled" | "readonly") => {
+                tops.push(*element)
+            }
             _ => {}
         }
     }
     let is_control = |&id: &NodeId| dom[id].has(NodeFlags::FORM_ASSOCIATED) && dom[id].has(NodeFlags::CUSTOM);
-    let controls: Vec<NodeId> = tops.into_iter().flat_map(|top| dom.inclusive_descendants(top)).filter(is_control).collect();
+    let controls: Vec<NodeId> =
+        tops.into_iter().flat_map(|top| dom.inclusive_descendants(top)).filter(is_control).collect();
     drop(dom);
     let mut batch = Batch::default();
     for control in controls {
@@ -93,8 +96,9 @@ fn follow(changes: &[Change]) {
 
 impl ElementInternals {
     fn control(&self) -> Result<Gc<CustomControl>> {
-        CustomControl::of(self.element.id)
-            .ok_or_else(|| Throw::dom("NotSupportedError", "The target element is not a form-associated custom element."))
+        CustomControl::of(self.element.id).ok_or_else(|| {
+            Throw::dom("NotSupportedError", "The target element is not a form-associated custom element.")
+        })
     }
 
     fn control_id(&self) -> Result<NodeId> {
@@ -106,7 +110,9 @@ impl ElementInternals {
 impl ElementInternals {
     fn set_form_value(&self, value: Nullable<Submission>) -> Result<()> {
         self.control()?.values.replace(match value.0 {
-            Some(Either::Left(data)) => data.entries.borrow().iter().cloned().map(|(name, value)| (Some(name), value)).collect(),
+            Some(Either::Left(data)) => {
+                data.entries.borrow().iter().cloned().map(|(name, value)| (Some(name), value)).collect()
+            }
             Some(Either::Right(value)) => vec![(None, value)],
             None => Vec::new(),
         });

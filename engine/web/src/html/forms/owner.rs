@@ -22,7 +22,8 @@ submit!(ElementSteps { namespace: ns!(html), tags: &["*"], run: note_form_attrib
 
 /// <https://html.spec.whatwg.org/#category-listed>
 pub fn is_listed(dom: &Dom, element: NodeId) -> bool {
-    dom[element].html_tag().is_some_and(|tag| LISTED_TAGS.contains(&&**tag)) || dom[element].has(tine_dom::NodeFlags::FORM_ASSOCIATED)
+    dom[element].html_tag().is_some_and(|tag| LISTED_TAGS.contains(&&**tag))
+        || dom[element].has(tine_dom::NodeFlags::FORM_ASSOCIATED)
 }
 
 pub fn ancestor_with_tag(dom: &Dom, element: NodeId, tag: LocalName) -> Option<NodeId> {

@@ -55,7 +55,9 @@ pub fn is_candidate(control: NodeId) -> bool {
 }
 
 pub fn failures(control: NodeId) -> Failures {
-    let Some(control) = native::<FormControl>(control) else { return super::CustomControl::of(control).map_or(Failures::empty(), |custom| custom.failures.get()) };
+    let Some(control) = native::<FormControl>(control) else {
+        return super::CustomControl::of(control).map_or(Failures::empty(), |custom| custom.failures.get());
+    };
     let mut failures = control.cast::<TextControl>().map_or(Failures::empty(), |text| text.text_failures());
     failures |= control.cast::<HTMLInputElement>().map_or(Failures::empty(), |input| input.failures());
     if control.cast::<HTMLSelectElement>().is_some_and(|select| select.is_value_missing()) {
