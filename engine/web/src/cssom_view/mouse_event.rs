@@ -6,7 +6,7 @@ use crate::prelude::*;
 use crate::ui_events::{MouseEvent, getters};
 
 impl MouseEvent {
-    fn page_point(&self) -> (f64, f64) {
+    pub fn page_point(&self) -> (f64, f64) {
         let (x, y) = self.client.get();
         let scrolled = self.view.borrow().as_ref().map(|view| scroll_offset(view.document().id)).unwrap_or_default();
         (x + scrolled.x, y + scrolled.y)

@@ -2,10 +2,11 @@
 
 use tine_dom::Boundary;
 
+use super::command::{self, Command};
 use super::content_editable::host_of;
 use super::editor::Editor;
 use super::linear::{before, block_of};
-use super::units;
+use super::units::{self, Unit};
 use crate::cssom_view;
 use crate::dom::Selection;
 use crate::html::focus::Cause;
@@ -43,6 +44,36 @@ pub fn place_selection_for_focus(element: NodeId, cause: Cause) {
         }
         Some(editor) if !is_inside && editor.element().id == element => editor.select(&editor.view(), 0, 0),
         _ => {}
+    }
+}
+
+#[interface]
+impl Selection {
+    /// <https://w3c.github.io/selection-api/#dom-selection-modify>
+    fn modify(&self, alter: Option<String>, direction: Option<String>, granularity: Option<String>) -> Result<()> {
+        let [alter, direction, granularity] =
+            [alter, direction, granularity].map(|word| word.unwrap_or_default().to_ascii_lowercase());
+        let unit = match granularity.as_str() {
+            "character" => Unit::Character,
+            "word" => Unit::Word,
+            "line" | "paragraph" => Unit::Line,
+            "lineboundary" | "paragraphboundary" => Unit::LineBoundary,
+            "documentboundary" => Unit::All,
+            "sentence" | "sentenceboundary" => {
+                return Err(Throw::dom("NotSupportedError", "Moving by sentences is not supported."));
+            }
+            _ => return Ok(()),
+        };
+        let (is_forward, extends) = (matches!(&*direction, "forward" | "right"), alter == "extend");
+        let is_valid = (is_forward || matches!(&*direction, "backward" | "left")) && (extends || alter == "move");
+        let scope = self.focus_point().and_then(|focus| {
+            let dom = dom();
+            native::<Element>(host_of(&dom, focus.node).or_else(|| dom.body(dom[focus.node].owner))?)
+        });
+        if let Some(scope) = scope.filter(|_| is_valid) {
+            command::run(&scope, Some(Editor::Host(scope.clone())), Command::Move { unit, is_forward, extends }, false);
+        }
+        Ok(())
     }
 }
 

@@ -13,10 +13,9 @@ struct Hover {
     chain: StateChain,
 }
 
-/// Whether an event at one of the nodes could reach a listener. Most pages have none for `enter` and `leave`.
-fn is_heard(chain: &[Gc<Node>], document: &Document, kind: &str) -> bool {
+/// Most pages have no listener for `enter` and `leave`. As in Chromium, one on the window does not count.
+fn is_heard(chain: &[Gc<Node>], kind: &str) -> bool {
     chain.iter().any(|node| node.has_listener(kind))
-        || document.default_window().is_some_and(|window| window.has_listener(kind))
 }
 
 /// Moves the pointer onto an element of a document, or out of the document. `families` are `"pointer"` and `"mouse"`.
@@ -36,13 +35,13 @@ pub fn cross(document: &Document, target: Option<&Gc<Node>>, pointer: &Pointer, 
         if let Some(exited) = &exited {
             pointer.fire(exited, &out, target);
         }
-        if is_heard(&old, document, &leave) {
+        if is_heard(&old, &leave) {
             old[..old.len() - shared].iter().for_each(|left| _ = pointer.fire(left, &leave, target));
         }
         if let Some(target) = target {
             pointer.fire(target, &over, old.first());
         }
-        if is_heard(&new, document, &enter) {
+        if is_heard(&new, &enter) {
             new[..new.len() - shared].iter().rev().for_each(|entered| _ = pointer.fire(entered, &enter, old.first()));
         }
     }

@@ -9,6 +9,7 @@ pub mod mouse;
 mod pointer;
 mod state_chain;
 pub mod synthetic;
+pub mod touch;
 
 pub use state_chain::StateChain;
 

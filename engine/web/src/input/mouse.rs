@@ -200,6 +200,22 @@ pub fn release(page: &Page, at: Position, button: Button, clicks: i32) {
     }
 }
 
+/// The mouse events that follow a tap.
+pub(super) fn imitate_tap(page: &Page, finger: Pointer) {
+    let Some(target) = finger.elements_from(&page.main_frame).pop() else { return };
+    let hovering = Pointer { button: None, ..finger };
+    target.window().inspect(|window| window.activate());
+    focus::note_input(page, true);
+    popover::light_dismiss(target.document().id, popover::clicked_by(target.id));
+    boundaries::cross(&target.document(), Some(&target), &hovering, &["mouse"]);
+    hovering.fire(&target, "mousemove", None);
+    if (Pointer { buttons: 1, ..finger }).fire(&target, "mousedown", None) {
+        focus::focus_at(target.id);
+    }
+    finger.fire(&target, "mouseup", None);
+    click(&target, &finger, Button::Left);
+}
+
 fn dismiss(press: &Press, target: &Node, pointer: &Pointer) {
     let document = target.document();
     if popover::clicked_by(target.id) == press.popover {

@@ -7,6 +7,7 @@ mod modifiers;
 mod mouse_event;
 mod pointer_event;
 mod text_events;
+mod touch_event;
 mod ui_event;
 
 pub use keyboard_event::{KeyboardEvent, KeyboardEventInit};
@@ -14,6 +15,7 @@ pub use modifiers::{EventModifierInit, Modifiers};
 pub use mouse_event::{MouseEvent, MouseEventInit, WheelEvent, WheelEventInit};
 pub use pointer_event::{PointerEvent, PointerEventInit};
 pub use text_events::{CompositionEvent, InputEvent, InputEventInit, TextEvent};
+pub use touch_event::{Touch, TouchEvent, TouchEventInit, TouchInit};
 pub use ui_event::{FocusEvent, FocusEventInit, UIEvent, UIEventInit};
 
 /// Gives an event that has `new(kind, init)` its constructor, and `blank` for `document.createEvent`.

@@ -1,14 +1,15 @@
 //! <https://chromedevtools.github.io/devtools-protocol/tot/Input/>
 
-use tine_web::input::Modifiers;
 use tine_web::input::keyboard::{self, Key};
 use tine_web::input::mouse::{self, Button, Position};
+use tine_web::input::{Modifiers, touch};
 
 use crate::prelude::*;
 
 commands! {
     "Input.dispatchMouseEvent" => dispatch_mouse_event,
     "Input.dispatchKeyEvent" => dispatch_key_event,
+    "Input.dispatchTouchEvent" => dispatch_touch_event,
     "Input.insertText" => insert_text,
 }
 
@@ -100,6 +101,28 @@ async fn dispatch_key_event(session: Rc<Session>, event: KeyEvent) -> Result<Don
         "char" => keyboard::type_text(&page, &key),
         "keyUp" => keyboard::release(&page, &key),
         _ => return Err("Unexpected event type".into()),
+    }
+    Ok(Done {})
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TouchEvent {
+    r#type: String,
+    touch_points: Vec<PositionParams>,
+    #[serde(default)]
+    modifiers: u16,
+}
+
+async fn dispatch_touch_event(session: Rc<Session>, event: TouchEvent) -> Result<Done> {
+    let page = session.page()?;
+    let at = |point: &PositionParams| Position { modifiers: modifiers(event.modifiers), ..point.get() };
+    match (event.r#type.as_str(), &*event.touch_points) {
+        (_, [_, _, ..]) => return Err("More than one touch point is not supported".into()),
+        ("touchStart", [point]) => touch::start(&page, at(point)),
+        ("touchMove", [point]) => touch::move_to(&page, at(point)),
+        (kind @ ("touchEnd" | "touchCancel"), _) => touch::end(&page, kind == "touchCancel"),
+        _ => return Err("Unexpected event type, or no touch point".into()),
     }
     Ok(Done {})
 }
