@@ -101,10 +101,7 @@ impl Dom {
             // `attr()` reads attributes that no selector names.
             _ => self.hint_restyle(id, RestyleHint::RESTYLE_SELF),
         }
-        let is_first = self.snapshot(id).attrs.is_none();
-        let attributes = is_first.then(|| self.element(id).attributes.iter().map(snapshot_attribute).collect());
         let snapshot = self.snapshot(id);
-        snapshot.attrs = snapshot.attrs.take().or(attributes);
         match name.local {
             local_name!("class") => snapshot.class_changed = true,
             local_name!("id") => snapshot.id_changed = true,
@@ -171,7 +168,13 @@ impl Dom {
     fn snapshot(&mut self, id: NodeId) -> &mut ServoElementSnapshot {
         self[id].set(NodeFlags::HAS_SNAPSHOT, true);
         self.flat_parent(id).into_iter().for_each(|parent| self.note_unstyled_children(parent));
-        self.document_mut(id).style.as_mut().expect("the document is styled").snapshots.entry(opaque(id)).or_default()
+        // Stylo reads a snapshot's attributes even if only a state has changed.
+        let is_first = self.document(id).style.as_ref().is_some_and(|style| !style.snapshots.contains_key(&opaque(id)));
+        let attributes = is_first.then(|| self.element(id).attributes.iter().map(snapshot_attribute).collect());
+        let style = self.document_mut(id).style.as_mut().expect("the document is styled");
+        let snapshot = style.snapshots.entry(opaque(id)).or_default();
+        snapshot.attrs = snapshot.attrs.take().or(attributes);
+        snapshot
     }
 
     fn restyle_children(&self, parent: NodeId) {
