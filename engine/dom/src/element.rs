@@ -31,6 +31,7 @@ pub struct Element {
 pub(crate) struct RareData {
     pub shadow_root: Option<NodeId>,
     pub template_contents: Option<NodeId>,
+    pub parser_form: Option<NodeId>,
     pub assigned_nodes: Vec<NodeId>,
     pub manually_assigned: Vec<NodeId>,
     pub attr_nodes: Vec<NodeId>,
@@ -91,6 +92,11 @@ impl Element {
     /// <https://dom.spec.whatwg.org/#concept-element-is-value>
     pub fn is_value(&self) -> Option<&LocalName> {
         self.rare.as_ref()?.is_value.as_ref()
+    }
+
+    /// The form that was open when the parser made this control outside it, as happens in tables. It may be gone.
+    pub fn parser_form(&self) -> Option<NodeId> {
+        self.rare.as_ref()?.parser_form
     }
 
     /// Of a slot.

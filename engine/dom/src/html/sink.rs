@@ -185,6 +185,13 @@ impl TreeSink for Sink<'_> {
         self.dom.borrow()[*script].set(NodeFlags::ALREADY_STARTED, true);
     }
 
+    fn associate_with_form(&self, control: &NodeId, form: &NodeId, (parent, _): (&NodeId, Option<&NodeId>)) {
+        let mut dom = self.dom.borrow_mut();
+        if !dom.contains(*form, *parent) {
+            dom.element_mut(*control).rare_mut().parser_form = Some(*form);
+        }
+    }
+
     fn pop(&self, element: &NodeId) {
         self.dom.borrow_mut().journal.push(Change::Parsed(*element));
     }

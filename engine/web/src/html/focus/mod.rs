@@ -190,9 +190,10 @@ fn forget_removed(changes: &[tine_dom::Change]) {
             && super::forms::states::has_state(&dom(), id, ElementState::FOCUS_WITHIN)
         {
             let state = state_of(&state_owner(id));
+            let still_there = state.within.nodes().into_iter().find(|ancestor| dom()[ancestor.id].is_connected());
             let old = state.replace(None);
             old.and_then(|old| old.cast::<TextControl>()).inspect(|control| control.forget_uncommitted());
-            state.starting_point.take();
+            state.starting_point.replace(still_there);
         }
     }
 }

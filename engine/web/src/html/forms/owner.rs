@@ -9,16 +9,17 @@ use crate::prelude::*;
 
 pub(super) const LISTED_TAGS: &[&str] = &["button", "fieldset", "input", "object", "output", "select", "textarea"];
 
-/// Until an element has had a `form` attribute, a form's controls are all inside it.
+/// Until an element has had a `form` attribute or a form from the parser, a form's controls are all inside it.
 static HAS_REMOTE_CONTROLS: Local<Cell<bool>> = Local::new(Cell::default);
 
-fn note_form_attribute(_: NodeId, step: Step) {
-    if step.attribute() == Some(&local_name!("form")) {
+fn note_remote_control(element: NodeId, step: Step) {
+    let is_misnested = matches!(step, Step::Created) && dom().element(element).parser_form().is_some();
+    if is_misnested || step.attribute() == Some(&local_name!("form")) {
         HAS_REMOTE_CONTROLS.get().set(true);
     }
 }
 
-submit!(ElementSteps { namespace: ns!(html), tags: &["*"], run: note_form_attribute });
+submit!(ElementSteps { namespace: ns!(html), tags: &["*"], run: note_remote_control });
 
 /// <https://html.spec.whatwg.org/#category-listed>
 pub fn is_listed(dom: &Dom, element: NodeId) -> bool {
@@ -34,7 +35,11 @@ pub fn ancestor_with_tag(dom: &Dom, element: NodeId, tag: LocalName) -> Option<N
 pub fn form_owner(dom: &Dom, control: NodeId) -> Option<NodeId> {
     match dom[control].attribute(&local_name!("form")).filter(|_| dom[control].is_connected()) {
         Some(id) => dom.element_by_id(dom[control].root, id).filter(|&form| dom[form].is_html(&local_name!("form"))),
-        None => ancestor_with_tag(dom, control, local_name!("form")),
+        None => {
+            let is_near = |&form: &NodeId| dom.get(form).is_some_and(|form| form.root == dom[control].root);
+            let from_parser = dom.element(control).parser_form().filter(is_near);
+            from_parser.or_else(|| ancestor_with_tag(dom, control, local_name!("form")))
+        }
     }
 }
 

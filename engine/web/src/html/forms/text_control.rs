@@ -5,6 +5,7 @@ use tine_dom::text::{byte_offset, utf16_length, utf16_slice};
 
 use super::validity::Failures;
 use super::{FormControl, HTMLInputElement, HTMLTextAreaElement, InputType, states};
+use crate::html::focus;
 use crate::html::microsyntax::{normalize_newlines, parse_integer};
 use crate::prelude::*;
 
@@ -242,7 +243,7 @@ impl TextControl {
         if self.is_text_field() {
             self.select_range(TextSelection::between(0, u32::MAX));
             // Chromium moves the focus too.
-            crate::html::focus::focus(self.id);
+            focus::focus_in_place(self.id, focus::Cause::Script);
         }
     }
 

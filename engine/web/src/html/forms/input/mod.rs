@@ -26,7 +26,7 @@ html_element!(HTMLInputElement: TextControl, ["input"], {
     is_checkedness_dirty: Cell<bool>,
     is_indeterminate: Cell<bool>,
     group_status: Cell<GroupStatus>,
-    /// The radio buttons that it has shared a group with, which need to hear when it leaves.
+    /// Another radio button of its group, through which the group hears when this one leaves.
     last_peer: RefCell<Option<Gc<HTMLInputElement>>>,
     before_click: RefCell<Option<BeforeClick>>,
     file_list: RefCell<Option<Gc<FileList>>>,
@@ -125,7 +125,7 @@ impl HTMLInputElement {
     }
 
     /// Follows anything that can move a radio button to another group.
-    fn change_group(&self) {
+    pub(super) fn change_group(&self) {
         let peer =
             (self.kind() == InputType::Radio).then(|| self.group().into_iter().find(|radio| radio.id != self.id));
         if let Some(Some(peer)) = &peer {
@@ -233,6 +233,9 @@ fn activate(element: NodeId, event: &Gc<Event>, phase: ActivationPhase) {
 }
 
 submit!(Activation {
-    applies: |dom, id| dom[id].is_html(&local_name!("input")) && !InputType::of(dom, id).has_own_value(),
+    applies: |dom, id| {
+        let kind = dom[id].is_html(&local_name!("input")).then(|| InputType::of(dom, id));
+        kind.is_some_and(|kind| kind.is_button() || kind.is_checkable() || kind == InputType::File)
+    },
     run: activate
 });
