@@ -75,7 +75,12 @@ pub trait StyleExt {
         [own.overflow_x, own.overflow_y].map(|axis| axis != Overflow::Visible || own.contain.contains(Contain::PAINT))
     }
 
-    fn font_size_px(&self) -> f32 {
+    /// The cascade does not know `-webkit-line-clamp`, and gets it as a `flex-line-count` that is greater by one.
+fn line_clamp(&self) -> Option<i32> {
+    Some(self.values().get_position().flex_line_count - 1).filter(|&lines| lines > 0)
+}
+
+fn font_size_px(&self) -> f32 {
         self.values().get_font().font_size.used_size().px()
     }
 

@@ -8,6 +8,7 @@ mod taffy_tree;
 
 use style::values::computed::{MaxSize, Size as StyleSize};
 use style::values::generics::length::GenericMargin;
+use style::values::specified::box_::{Contain, ContainerType};
 use taffy::{
     AvailableSpace, Baselines, BlockContext, CoreStyle, LayoutContainingBlock, LayoutInput, LayoutOutput, Line,
     MaybeMath, OofCandidate, OofCandidates, OofPositioningArea, Point, RequestedAxis, RunMode, Size, SizingMode,
@@ -73,7 +74,8 @@ impl BoxTree {
         if is_stretched {
             self.fill_viewport(id, &mut input);
         }
-        self.apply_content_limits(id, &mut input);
+        apply_size_containment(&self[id], &mut input);
+self.apply_content_limits(id, &mut input);
         let mut output = self.compute_uncached(id, input, floats.as_deref_mut());
         if input.run_mode == RunMode::PerformLayout {
             self.layout_count += 1;
@@ -165,6 +167,19 @@ impl BoxTree {
         {
             input.known_dimensions.height = Some(least);
         }
+    }
+}
+
+/// <https://drafts.csswg.org/css-contain/#containment-size>
+fn apply_size_containment(own: &LayoutBox, input: &mut LayoutInput) {
+    let (contain, container) = (own.style.get_box().contain, own.style.get_box().container_type);
+    let is_down = contain.contains(Contain::BLOCK_SIZE) || container.contains(ContainerType::SIZE);
+    if is_down || contain.contains(Contain::INLINE_SIZE) || container.contains(ContainerType::INLINE_SIZE) {
+        let frame = (own.style.borders() + own.style.paddings(input.parent_size.width)).sum_axes();
+        let [preferred, least, most] = own.style.size_limits(input.parent_size, frame);
+        let empty = preferred.unwrap_or(frame).maybe_clamp(least, most);
+        let has_height = is_down && own.style.plain().aspect_ratio().is_none();
+        input.known_dimensions = input.known_dimensions.or(Size { width: Some(empty.width), height: has_height.then_some(empty.height) });
     }
 }
 

@@ -14,6 +14,11 @@ use crate::Layout;
 use crate::boxes::{BoxId, Kind, Shows};
 use crate::styles::{StyleExt, resolve};
 
+/// Chromium tests text against the pixel that starts at the point.
+fn touches(rect: Rect, point: Point) -> bool {
+    rect.intersect(Rect::from_origin_size(point, (1.0, 1.0))).area() > 0.0 && point.is_finite()
+}
+
 impl Layout {
     /// Calls `visit` with the elements at a point, from front to back, until it breaks. One may come more than once.
     pub fn hit_test(&self, dom: &Dom, point: Point, mut visit: impl FnMut(NodeId) -> ControlFlow<()>) {
@@ -34,7 +39,7 @@ impl Layout {
                 Step::Fragment(host, index) => {
                     let Some(lines) = self.tree[host].lines() else { continue };
                     let fragment = &lines.fragments[index as usize];
-                    if !fragment.rect.contains(local(host)) {
+                    if !touches(fragment.rect, local(host)) {
                         continue;
                     }
                     (host, lines.owner(fragment))
