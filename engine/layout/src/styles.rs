@@ -76,11 +76,15 @@ pub trait StyleExt {
     }
 
     /// The cascade does not know `-webkit-line-clamp`, and gets it as a `flex-line-count` that is greater by one.
-fn line_clamp(&self) -> Option<i32> {
-    Some(self.values().get_position().flex_line_count - 1).filter(|&lines| lines > 0)
-}
+    fn line_clamp(&self) -> Option<i32> {
+        Some(self.values().get_position().flex_line_count - 1).filter(|&lines| lines > 0)
+    }
 
-fn font_size_px(&self) -> f32 {
+    fn has_mask(&self) -> bool {
+        self.values().get_svg().mask_image.0.iter().any(|image| !matches!(image, style::values::computed::Image::None))
+    }
+
+    fn font_size_px(&self) -> f32 {
         self.values().get_font().font_size.used_size().px()
     }
 
@@ -153,6 +157,7 @@ fn font_size_px(&self) -> f32 {
             || own.isolation == style::computed_values::isolation::T::Isolate
             || own.contain.intersects(Contain::LAYOUT | Contain::PAINT)
             || own.will_change.bits.intersects(promised)
+            || self.has_mask()
             || !values.get_effects().filter.0.is_empty()
             || !values.get_effects().backdrop_filter.0.is_empty()
     }

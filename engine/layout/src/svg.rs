@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use kurbo::{Affine, BezPath, Point, Rect, Shape, Size};
+use kurbo::{Affine, BezPath, ParamCurveNearest, Point, Rect, Shape, Size};
 use rustc_hash::FxHashMap;
 use style::properties::{ComputedValues, LonghandId, PropertyDeclarationId};
 use style::values::computed::{Length, PointerEvents};
@@ -117,39 +117,43 @@ impl InlineSvg {
         Some(self.0.borrow_mut().insert(Rc::new(drawing)).clone())
     }
 
-    /// The shape at a point of the border box.
-    pub fn element_at(&self, dom: &Dom, own: &LayoutBox, point: Point) -> Option<NodeId> {
-        let drawing = self.drawing(dom, own)?;
-        drawing.element_at(dom, drawing.tree.root(), None, point - own.content_box().origin().to_vec2())
+    /// The shapes at a point of the border box, from front to back.
+    pub fn elements_at(&self, dom: &Dom, own: &LayoutBox, point: Point) -> Vec<NodeId> {
+        let point = point - own.content_box().origin().to_vec2();
+        self.drawing(dom, own)
+            .map(|drawing| drawing.elements_at(dom, drawing.tree.root(), None, point))
+            .unwrap_or_default()
     }
 }
 
 impl Drawing {
-    fn element_at(&self, dom: &Dom, group: &usvg::Group, around: Option<NodeId>, point: Point) -> Option<NodeId> {
-        group.children().iter().rev().find_map(|node| {
+    fn elements_at(&self, dom: &Dom, group: &usvg::Group, around: Option<NodeId>, point: Point) -> Vec<NodeId> {
+        let hits = group.children().iter().rev().flat_map(|node| {
             let element = self.elements.get(node.id()).copied().or(around);
-            if let usvg::Node::Group(group) = node {
-                return self.element_at(dom, group, element, point);
+            match node {
+                usvg::Node::Group(group) => self.elements_at(dom, group, element, point),
+                _ => element.filter(|&element| self.is_hit(dom, node, element, point)).into_iter().collect(),
             }
-            let style = dom.style(element?)?;
-            let events = style.get_inherited_ui().pointer_events;
-            let is_hit = match node {
-                _ if events == PointerEvents::None || !style.is_visible() => false,
-                usvg::Node::Path(path) => {
-                    let usvg::Transform { sx, ky, kx, sy, tx, ty } = path.abs_transform();
-                    let point = Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from)).inverse() * point;
-                    let (mut outline, is_painted_only) = (outline(path), matches!(events, PointerEvents::Auto));
-                    let is_on_stroke = path.stroke().is_some_and(|stroke| {
-                        let pen = kurbo::Stroke::new(stroke.width().get().into());
-                        kurbo::stroke(outline.iter(), &pen, &Default::default(), 0.1).contains(point)
-                    });
-                    outline.close_path();
-                    is_on_stroke || ((path.fill().is_some() || !is_painted_only) && outline.contains(point))
-                }
-                _ => self.bounds.get(&element?)?[0].contains(point),
-            };
-            element.filter(|_| is_hit)
-        })
+        });
+        hits.collect()
+    }
+
+    fn is_hit(&self, dom: &Dom, node: &usvg::Node, element: NodeId, point: Point) -> bool {
+        let style = dom.style(element).filter(|style| style.is_visible());
+        let events = style.map_or(PointerEvents::None, |style| style.get_inherited_ui().pointer_events);
+        let path = match node {
+            _ if events == PointerEvents::None => return false,
+            usvg::Node::Path(path) => path,
+            _ => return self.bounds.get(&element).is_some_and(|bounds| bounds[0].contains(point)),
+        };
+        let usvg::Transform { sx, ky, kx, sy, tx, ty } = path.abs_transform();
+        let (point, outline) = (Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from)).inverse() * point, outline(path));
+        let is_on_stroke = path.stroke().is_some_and(|stroke| {
+            let reach = f64::from(stroke.width().get()) / 2.0;
+            outline.segments().any(|segment| segment.nearest(point, 0.1).distance_sq <= reach * reach)
+        });
+        let closed: BezPath = outline.iter().chain([kurbo::PathEl::ClosePath]).collect();
+        is_on_stroke || ((path.fill().is_some() || events != PointerEvents::Auto) && closed.contains(point))
     }
 }
 

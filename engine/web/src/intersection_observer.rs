@@ -14,6 +14,7 @@ use crate::ui_events::getters;
 struct IntersectionObserverInit {
     root: Nullable<Gc<Node>>,
     root_margin: String,
+    scroll_margin: String,
     threshold: Option<Either<Vec<f64>, f64>>,
 }
 
@@ -39,6 +40,10 @@ impl Margin {
         }))
     }
 
+    fn text(self) -> String {
+        self.0.map(|(number, unit)| format!("{number}{unit}")).join(" ")
+    }
+
     fn grow(self, rect: Rect) -> Rect {
         let side = |index: usize, basis: f64| {
             if self.0[index].1 == "%" { self.0[index].0 * basis / 100.0 } else { self.0[index].0 }
@@ -59,6 +64,7 @@ pub struct IntersectionObserver {
     callback: Callback,
     root: Option<Gc<Node>>,
     margin: Margin,
+    scroll_margin: Margin,
     thresholds: Vec<f64>,
     registrations: RefCell<Vec<Registration>>,
     queue: RefCell<Vec<Gc<IntersectionObserverEntry>>>,
@@ -82,8 +88,10 @@ impl IntersectionObserver {
         if root.as_ref().is_some_and(|root| !root.is::<Element>() && !root.is::<Document>()) {
             return Err(Throw::type_error("The root must be an Element or a Document."));
         }
-        let margin = Margin::parse(&options.root_margin)
-            .ok_or_else(|| Throw::dom("SyntaxError", "rootMargin must be specified in pixels or percent."))?;
+        let parse = |text| {
+            Margin::parse(text).ok_or_else(|| Throw::dom("SyntaxError", "A margin must be in pixels or percent."))
+        };
+        let (margin, scroll_margin) = (parse(&options.root_margin)?, parse(&options.scroll_margin)?);
         let mut thresholds = match options.threshold {
             Some(Either::Left(several)) if !several.is_empty() => several,
             Some(Either::Right(one)) => vec![one],
@@ -96,7 +104,16 @@ impl IntersectionObserver {
         }
         thresholds.sort_by(f64::total_cmp);
         let (registrations, queue) = Default::default();
-        Ok(IntersectionObserver { callback, root, margin, thresholds, registrations, queue, window: Window::of(realm) })
+        Ok(IntersectionObserver {
+            callback,
+            root,
+            margin,
+            scroll_margin,
+            thresholds,
+            registrations,
+            queue,
+            window: Window::of(realm),
+        })
     }
 
     #[get]
@@ -106,7 +123,12 @@ impl IntersectionObserver {
 
     #[get]
     fn root_margin(&self) -> String {
-        self.margin.0.map(|(number, unit)| format!("{number}{unit}")).join(" ")
+        self.margin.text()
+    }
+
+    #[get]
+    fn scroll_margin(&self) -> String {
+        self.scroll_margin.text()
     }
 
     #[get]
@@ -144,13 +166,13 @@ impl IntersectionObserver {
     /// <https://w3c.github.io/IntersectionObserver/#compute-the-intersection>, for a rectangle of `node`.
     fn intersect(&self, node: NodeId, rect: Rect, root: NodeId, bounds: Rect) -> Option<Rect> {
         let within = |rect: Rect, clip: Rect| rect.overlaps(clip).then(|| rect.intersect(clip));
-        let document = Document::of(node);
+        let (document, widen) = (Document::of(node), |clip| self.scroll_margin.grow(clip));
         if document == Document::of(root) {
-            return within(with_layout(node, |layout, dom| layout.clip_up_to(dom, node, root, rect))?, bounds);
+            return within(with_layout(node, |layout, dom| layout.clip_up_to(dom, node, root, rect, widen))?, bounds);
         }
         let owner = document.frame()?.owner().filter(|_| self.root.is_none())?;
         let visible = with_layout(node, |layout, dom| {
-            within(layout.clip_up_to(dom, node, document.id, rect)?, layout.viewport().to_rect())
+            within(layout.clip_up_to(dom, node, document.id, rect, widen)?, widen(layout.viewport().to_rect()))
         })?;
         let outward = content_to_viewport(owner.id)?;
         Some(outward.inverse().transform_rect_bbox(self.intersect(
@@ -171,8 +193,14 @@ impl IntersectionObserver {
             .or(top.map(|top| top.document().id))
             .filter(|&root| root != target.id);
         let bounds = root.and_then(|root| with_layout(root, |layout, dom| layout.visible_area(dom, root)));
-        let bounds = bounds.map(|bounds| if is_same_origin { self.margin.grow(bounds) } else { bounds });
-        let rect = bounds.and_then(|_| bounding_rect(target.id));
+        let bounds = bounds
+            .map(|bounds| if is_same_origin { self.scroll_margin.grow(self.margin.grow(bounds)) } else { bounds });
+        let is_inside = |root: &Gc<Node>| {
+            with_layout(target.id, |layout, dom| layout.is_contained_by(dom, target.id, root.id).then_some(()))
+        };
+        let rect = bounds
+            .filter(|_| self.root.as_ref().is_none_or(|root| is_inside(root).is_some()))
+            .and_then(|_| bounding_rect(target.id));
         IntersectionObserverEntry {
             target: target.clone(),
             time: self.window.now(),
@@ -197,7 +225,8 @@ pub struct IntersectionObserverEntry {
 impl IntersectionObserverEntry {
     fn ratio(&self) -> f64 {
         let share = |part: Rect| if self.bounds.area() > 0.0 { (part.area() / self.bounds.area()) as f32 } else { 1.0 };
-        self.intersection.map_or(0.0, share).min(1.0).into()
+        let ratio = self.intersection.map_or(0.0, share);
+        if ratio > 1.0 - 1e-6 { 1.0 } else { ratio.into() }
     }
 }
 

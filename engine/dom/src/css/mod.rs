@@ -64,6 +64,7 @@ fn enable_features() {
         "layout.css.has-selector.enabled"
         "layout.css.nth-child-of.enabled"
         "layout.css.starting-style-at-rules.enabled"
+        "layout.flexbox.balance"
         "layout.grid.enabled"
         "layout.unimplemented"
         "layout.variable_fonts.enabled"

@@ -44,6 +44,19 @@ fn shim_at(text: &str) -> Option<(usize, String)> {
     PSEUDO_CLASSES.iter().find(is_here).map(|&(own, state)| (own.len(), state.into()))
 }
 
+/// The length of a declaration at the start of `text` that Stylo would drop, and one that has its effect on layout.
+fn declaration_at(text: &str) -> Option<(usize, String)> {
+    let name = ["word-break:", "-webkit-line-clamp:"].into_iter().find(|name| text.starts_with(name))?;
+    let length = text.find([';', '}', '!']).unwrap_or(text.len());
+    let stand_in = match (name, text[name.len()..length].trim()) {
+        ("word-break:", "break-word") => "overflow-wrap:anywhere".into(),
+        ("word-break:", _) => return None,
+        (_, "none" | "unset" | "initial") => "flex-line-count:1".into(),
+        (_, lines) => format!("flex-line-count:calc(1 + {lines})"),
+    };
+    Some((length, stand_in))
+}
+
 /// Rewrites a style sheet or a selector for Stylo.
 pub fn lower(css: &str) -> Cow<'_, str> {
     let (bytes, mut out, mut copied, mut at) = (css.as_bytes(), String::new(), 0, 0);
@@ -71,6 +84,13 @@ pub fn lower(css: &str) -> Cow<'_, str> {
                 copied = at + length;
                 length
             }),
+            b'w' | b'-' if !css[..at].ends_with(is_name) => {
+                declaration_at(&css[at..]).map_or(1, |(length, stand_in)| {
+                    out.extend([&css[copied..at], &stand_in]);
+                    copied = at + length;
+                    length
+                })
+            }
             b':' => shim_at(&css[at..]).map_or(1, |(length, state)| {
                 out.extend([&css[copied..at], ":state(", RESERVED, &state, ")"]);
                 copied = at + length;

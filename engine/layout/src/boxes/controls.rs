@@ -166,12 +166,12 @@ impl Collector<'_, '_> {
 
     fn replace_widget(&mut self, width: f32, height: f32, widget: Widget) -> bool {
         if matches!(widget, Widget::Checkbox(_) | Widget::Radio(_)) {
-    let mut style = (*self.tree[self.container].style).clone();
-    *style.mutate_padding() = INITIAL.get_padding().clone();
-    *style.mutate_border() = INITIAL.get_border().clone();
-    self.tree[self.container].adjusted = Some(Style::new(style));
-}
-self.replace(NaturalSize::fixed(width, height), Shows::Widget(widget))
+            let mut style = (*self.tree[self.container].style).clone();
+            *style.mutate_padding() = INITIAL.get_padding().clone();
+            *style.mutate_border() = INITIAL.get_border().clone();
+            self.tree[self.container].adjusted = Some(Style::new(style));
+        }
+        self.replace(NaturalSize::fixed(width, height), Shows::Widget(widget))
     }
 
     /// An image that is broken has `Content::Text`, and shows its alternative text beside an icon.
@@ -200,8 +200,10 @@ self.replace(NaturalSize::fixed(width, height), Shows::Widget(widget))
         let (metrics, single) = (font.metrics(), Field { is_single_line: true, ..Field::default() });
         let picker = |pattern: &str| {
             let width = font.primary.as_ref().map_or(0.0, |font| font.width_of(pattern)) + style.font_size_px() * 2.95;
-            let height = Some(style.used_line_height(metrics) + style.font_size_px() * if kind == "time" { 0.375 } else { 0.175 });
-(if text.is_empty() { pattern } else { text }.to_owned(), Field { width: Some(width), height, ..single })
+            let height = Some(
+                style.used_line_height(metrics) + style.font_size_px() * if kind == "time" { 0.375 } else { 0.175 },
+            );
+            (if text.is_empty() { pattern } else { text }.to_owned(), Field { width: Some(width), height, ..single })
         };
         let label = |default: &str| (node.attribute(&local_name!("value")).unwrap_or(default).to_owned(), single);
         let (text, field) = match &*kind {
@@ -223,7 +225,10 @@ self.replace(NaturalSize::fixed(width, height), Shows::Widget(widget))
             "file" => {
                 let name = text.rsplit('\\').next().filter(|name| !name.is_empty()).unwrap_or("No file chosen");
                 let height = Some(style.used_line_height(metrics) + 6.0);
-                (format!("Choose File  {name}"), Field { width: Some((style.font_size_px() * 18.975).round()), height, ..single })
+                (
+                    format!("Choose File  {name}"),
+                    Field { width: Some((style.font_size_px() * 18.975).round()), height, ..single },
+                )
             }
             "date" => picker("mm/dd/yyyy"),
             "time" => picker("--:-- -"),
@@ -233,7 +238,10 @@ self.replace(NaturalSize::fixed(width, height), Shows::Widget(widget))
             _ => {
                 let average = metrics.average_width.max(metrics.average_width.round());
                 let width = average * (count(node, local_name!("size")).unwrap_or(20.0) - 1.0) + metrics.max_width;
-                (if kind == "password" { "•".repeat(text.chars().count()) } else { text.into() }, Field { width: Some(width.ceil()), ..single })
+                (
+                    if kind == "password" { "•".repeat(text.chars().count()) } else { text.into() },
+                    Field { width: Some(width.ceil()), ..single },
+                )
             }
         };
         self.add_field(text, field)

@@ -142,7 +142,9 @@ impl BoxTree {
         for id in dead {
             let freed = self.boxes.remove(id.0 as usize);
             if self.by_node.remove(&(freed.node, freed.part)).is_some() && freed.part == Part::Element {
-                dom.get(freed.node).into_iter().for_each(|node| node.set(NodeFlags::RENDERED, false));
+                // A node that another document has adopted may be rendered there.
+                let node = dom.get(freed.node).filter(|node| node.owner == self.document);
+                node.into_iter().for_each(|node| node.set(NodeFlags::RENDERED, false));
             }
         }
     }

@@ -75,7 +75,7 @@ impl BoxTree {
             self.fill_viewport(id, &mut input);
         }
         apply_size_containment(&self[id], &mut input);
-self.apply_content_limits(id, &mut input);
+        self.apply_content_limits(id, &mut input);
         let mut output = self.compute_uncached(id, input, floats.as_deref_mut());
         if input.run_mode == RunMode::PerformLayout {
             self.layout_count += 1;
@@ -179,7 +179,8 @@ fn apply_size_containment(own: &LayoutBox, input: &mut LayoutInput) {
         let [preferred, least, most] = own.style.size_limits(input.parent_size, frame);
         let empty = preferred.unwrap_or(frame).maybe_clamp(least, most);
         let has_height = is_down && own.style.plain().aspect_ratio().is_none();
-        input.known_dimensions = input.known_dimensions.or(Size { width: Some(empty.width), height: has_height.then_some(empty.height) });
+        input.known_dimensions =
+            input.known_dimensions.or(Size { width: Some(empty.width), height: has_height.then_some(empty.height) });
     }
 }
 

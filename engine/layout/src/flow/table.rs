@@ -298,12 +298,15 @@ impl BoxTree {
                 let (mut in_row, row_size) = (OofCandidates::new(), size_of(&(row..row + 1), &every_column));
                 while let Some(cell) = cells.next_if(|cell| cell.rows.start == row) {
                     let size = size_of(&cell.rows, &cell.columns);
-// Percentages in a cell resolve only against a height that the author has given.
-let mut parts = self.inclusive_ancestors(cell.id).take(4);
-let known_dimensions_are_definite = Size { width: true, height: parts.any(|id| !self[id].style.get_position().height.is_auto()) };
-let input = LayoutInput { known_dimensions: size.map(Some), known_dimensions_are_definite, ..PERFORM };
-                    let mut output =
-                        self.compute(cell.id, input, None);
+                    // Percentages in a cell resolve only against a height that the author has given.
+                    let height = self
+                        .inclusive_ancestors(cell.id)
+                        .take(4)
+                        .any(|id| !self[id].style.get_position().height.is_auto());
+                    let known_dimensions_are_definite = Size { width: true, height };
+                    let input =
+                        LayoutInput { known_dimensions: size.map(Some), known_dimensions_are_definite, ..PERFORM };
+                    let mut output = self.compute(cell.id, input, None);
                     let x = xs[cell.columns.start] - xs[0];
                     let x = if self[self.styled(*group)].style.is_rtl() { row_size.width - x - size.width } else { x };
                     table.baselines.first =

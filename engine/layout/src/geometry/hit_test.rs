@@ -52,8 +52,8 @@ impl Layout {
                 continue;
             }
             let inner = match own.shows() {
-                Some(Shows::Svg(svg)) => svg.element_at(dom, own, local(host)),
-                _ => None,
+                Some(Shows::Svg(svg)) => svg.elements_at(dom, own, local(host)),
+                _ => Vec::new(),
             };
             let is_target =
                 own.style.is_visible() && own.style.get_inherited_ui().pointer_events != PointerEvents::None;

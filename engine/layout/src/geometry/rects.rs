@@ -1,6 +1,6 @@
 //! The rectangles and used values of elements.
 
-use kurbo::{Affine, Insets, Rect, Size, Vec2};
+use kurbo::{Affine, Insets, Rect, Shape, Size, Vec2};
 use tine_dom::{Dom, NodeId};
 
 use super::{Quad, insets};
@@ -137,21 +137,41 @@ impl Layout {
     }
 
     /// What is left of `rect`, which belongs to `node`, after the clips between it and `root`. `None` if nothing is,
-    /// or if `root` is not among its containing blocks.
-    pub fn clip_up_to(&self, dom: &Dom, node: NodeId, root: NodeId, mut rect: Rect) -> Option<Rect> {
+    /// or if `root` is not among its containing blocks. The clips of scrollers first go through `widen`.
+    pub fn clip_up_to(
+        &self,
+        dom: &Dom,
+        node: NodeId,
+        root: NodeId,
+        mut rect: Rect,
+        widen: impl Fn(Rect) -> Rect,
+    ) -> Option<Rect> {
         let id = dom.flat_ancestors(node).find_map(|node| self.tree.box_of(node))?;
         let (root, &(host, _)) = (self.tree.box_of(root)?, self.fragments(id).first()?);
-        let chain = std::iter::once(host).chain(self.containers(host)).filter(|&container| container != id);
+        let chain = std::iter::once(host)
+            .chain(self.containers(host))
+            .filter(|&container| container != id || self.tree[id].node != node);
         for container in chain {
             if container == root {
                 return Some(rect);
             }
-            if let Some(clip) = self.tree[container].overflow_clip() {
+            let overflow = self.tree[container].overflow_clip();
+            let overflow = overflow.map(|clip| if self.is_scroll_container(container) { widen(clip) } else { clip });
+            for clip in overflow.into_iter().chain(self.effect_clip(container).map(|path| path.bounding_box())) {
                 let clip = self.placement(container).transform.transform_rect_bbox(clip);
                 rect = rect.overlaps(clip).then(|| rect.intersect(clip))?;
             }
         }
         (root == VIEWPORT).then_some(rect)
+    }
+
+    /// Whether `ancestor`, an element or the document, is among a node's containing blocks.
+    pub fn is_contained_by(&self, dom: &Dom, node: NodeId, ancestor: NodeId) -> bool {
+        let id = dom.flat_ancestors(node).find_map(|node| self.tree.box_of(node));
+        let host = id.and_then(|id| Some(self.fragments(id).first()?.0)).zip(self.tree.box_of(ancestor));
+        host.is_some_and(|(host, ancestor)| {
+            host == ancestor || self.containers(host).any(|container| container == ancestor)
+        })
     }
 
     /// The padding box of an element that clips, or else its border box.

@@ -1,7 +1,7 @@
 //! <https://drafts.csswg.org/css-overflow/#scrollable>
 
 use kurbo::{Affine, Insets, Rect, Size, Vec2};
-use style::values::computed::Overflow;
+use style::values::computed::{Contain, Overflow};
 use tine_dom::{Dom, NodeId};
 
 use super::insets;
@@ -36,7 +36,9 @@ impl Layout {
         for &child in in_flow.chain(own.hoisted.iter().filter(|&&child| !self.is_fixed_to_viewport(child))) {
             let inner = &self.tree[child];
             let area = match inner.overflow_clip() {
-                _ if inner.used().clips() == [true; 2] => inner.border_box(),
+                _ if inner.used().clips() == [true; 2] || inner.style.get_box().contain.contains(Contain::LAYOUT) => {
+                    inner.border_box()
+                }
                 Some(clip) => inner.border_box().union(self.overflow(child).intersect(clip)),
                 None => inner.border_box().union(self.overflow(child)),
             };

@@ -171,16 +171,21 @@ impl BoxTree {
             resolve(&self[lines.container].style.get_inherited_text().text_indent.length, width.into()) as f32;
         indent += if lines.field.is_some_and(|field| field.has_arrow) { 4.0 } else { 0.0 };
         let (line_limit, mut line_count, mut clamped) = (self[lines.container].style.line_clamp(), 0, None);
-loop { let (line, slot, waiting) = self.take_line(lines, &mut rest, indent, &mut flow, floats);
-            let ending = line.iter().find_map(|sized| if let Item::Break(id) = sized.piece.item { Some(id) } else { None });
-let is_forced = ending.is_some();
+        loop {
+            let (line, slot, waiting) = self.take_line(lines, &mut rest, indent, &mut flow, floats);
+            let ending =
+                line.iter().find_map(|sized| if let Item::Break(id) = sized.piece.item { Some(id) } else { None });
+            let is_forced = ending.is_some();
             self.place_line(lines, line, slot, std::mem::take(&mut indent), is_forced || rest.is_empty(), &mut flow);
             waiting.into_iter().for_each(|mut float| self.place_float(&mut float, &mut flow, floats));
-            let clear = ending.filter(|&id| self[id].is_span()).map_or(Clear::None, |id| self[id].style.plain().clear());
-flow.y = flow.y.maybe_max(floats.cleared_threshold(clear));
-line_count += 1;
-clamped = clamped.or((Some(line_count) == line_limit).then_some(flow.y));
-if rest.is_empty() { break; }
+            let clear =
+                ending.filter(|&id| self[id].is_span()).map_or(Clear::None, |id| self[id].style.plain().clear());
+            flow.y = flow.y.maybe_max(floats.cleared_threshold(clear));
+            line_count += 1;
+            clamped = clamped.or((Some(line_count) == line_limit).then_some(flow.y));
+            if rest.is_empty() {
+                break;
+            }
         }
         let contained = if floats.is_bfc_root() { floats.floated_content_height_contribution() } else { 0.0 };
         let height = lines.field.and_then(|field| field.height).or(clamped).unwrap_or(flow.y.max(contained));

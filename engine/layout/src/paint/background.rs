@@ -2,10 +2,13 @@
 
 use anyrender::PaintScene;
 use kurbo::{Affine, Insets, Rect, RoundedRect, Size, Vec2};
+use peniko::{Compose, Fill};
 use style::computed_values::background_clip::single_value::T as Clip;
 use style::computed_values::background_origin::single_value::T as Origin;
 use style::properties::ComputedValues;
-use style::values::computed::{BackgroundSize, Image, NonNegativeLengthPercentageOrAuto};
+use style::values::computed::{
+    BackgroundRepeat, BackgroundSize, Image, LengthPercentage, NonNegativeLengthPercentageOrAuto,
+};
 use style::values::specified::background::BackgroundRepeatKeyword;
 use url::Url;
 
@@ -34,10 +37,39 @@ fn nth<T>(values: &[T], layer: usize) -> &T {
     &values[layer % values.len()]
 }
 
+/// One image of a background or a mask.
+struct Layer<'a> {
+    image: &'a Image,
+    size: &'a BackgroundSize,
+    x: &'a LengthPercentage,
+    y: &'a LengthPercentage,
+    repeat: &'a BackgroundRepeat,
+}
+
+impl Layer<'_> {
+    fn of_background(style: &ComputedValues, index: usize) -> Layer<'_> {
+        let own = style.get_background();
+        let (x, y) = (nth(&own.background_position_x.0, index), nth(&own.background_position_y.0, index));
+        let (size, repeat) = (nth(&own.background_size.0, index), nth(&own.background_repeat.0, index));
+        Layer { image: &own.background_image.0[index], size, x, y, repeat }
+    }
+
+    fn of_mask(style: &ComputedValues, index: usize) -> Layer<'_> {
+        let own = style.get_svg();
+        let (x, y) = (nth(&own.mask_position_x.0, index), nth(&own.mask_position_y.0, index));
+        let (size, repeat) = (nth(&own.mask_size.0, index), nth(&own.mask_repeat.0, index));
+        Layer { image: &own.mask_image.0[index], size, x, y, repeat }
+    }
+}
+
 impl Layout {
     /// The images that a screenshot needs in its [`Resources`](super::Resources).
     pub fn background_urls(&self) -> impl Iterator<Item = &Url> {
-        self.tree.iter().flat_map(|own| own.style.get_background().background_image.0.iter().filter_map(url_of))
+        let lists = self
+            .tree
+            .iter()
+            .flat_map(|own| [&*own.style.get_background().background_image.0, &*own.style.get_svg().mask_image.0]);
+        lists.flatten().filter_map(url_of)
     }
 
     /// The box whose background covers the canvas: <https://drafts.csswg.org/css-backgrounds/#special-backgrounds>
@@ -58,7 +90,12 @@ impl Painter<'_> {
         let (style, everything) = (&tree[source].style, self.transform.inverse().transform_rect_bbox(self.canvas));
         self.fill(&everything, color(style, &style.get_background().background_color));
         for layer in (0..style.get_background().background_image.0.len()).rev() {
-            self.draw_layer(style, layer, tree[root].padding_box() + tree[root].location(), everything);
+            self.draw_layer(
+                style,
+                Layer::of_background(style, layer),
+                tree[root].padding_box() + tree[root].location(),
+                everything,
+            );
         }
     }
 
@@ -82,18 +119,39 @@ impl Painter<'_> {
                 Origin::PaddingBox => rect - border,
                 Origin::ContentBox => rect - padded,
             };
-            self.clipped(&shape(layer), |painter| painter.draw_layer(style, layer, area, rect));
+            self.clipped(&shape(layer), |painter| {
+                painter.draw_layer(style, Layer::of_background(style, layer), area, rect)
+            });
         }
     }
 
+    /// Cuts what has been drawn of a box down to its mask: <https://drafts.csswg.org/css-masking/#the-mask-image>
+    pub(super) fn apply_mask(&mut self, id: BoxId) {
+        let own = &self.layout.tree[id];
+        self.transform = self.base * self.layout.placement(id).transform;
+        self.scene.push_layer(Fill::NonZero, Compose::DestIn, 1.0, Affine::IDENTITY, &self.canvas, None, None);
+        if self.transform.determinant().is_normal() {
+            self.clipped(&own.border_box(), |painter| {
+                for layer in 0..own.style.get_svg().mask_image.0.len() {
+                    painter.draw_layer(
+                        &own.style,
+                        Layer::of_mask(&own.style, layer),
+                        own.border_box(),
+                        own.border_box(),
+                    );
+                }
+            });
+        }
+        self.scene.pop_layer();
+    }
+
     /// Tiles `cover` with an image that is sized and placed in `area`.
-    fn draw_layer(&mut self, style: &ComputedValues, layer: usize, area: Rect, cover: Rect) {
-        let background = style.get_background();
-        let image = chosen(&background.background_image.0[layer]);
+    fn draw_layer(&mut self, style: &ComputedValues, layer: Layer, area: Rect, cover: Rect) {
+        let image = chosen(layer.image);
         let picture = url_of(image).and_then(|url| self.resources.images.get(url));
-        let size = tile_size(nth(&background.background_size.0, layer), picture.map(|picture| &**picture), area.size());
-        let x = resolve(nth(&background.background_position_x.0, layer), area.width() - size.width);
-        let y = resolve(nth(&background.background_position_y.0, layer), area.height() - size.height);
+        let size = tile_size(layer.size, picture.map(|picture| &**picture), area.size());
+        let x = resolve(layer.x, area.width() - size.width);
+        let y = resolve(layer.y, area.height() - size.height);
         let first = self.snap(Rect::from_origin_size(area.origin() + Vec2::new(x, y), size));
         if first.is_zero_area() || (picture.is_none() && !matches!(image, Image::Gradient(_))) {
             return;
@@ -103,7 +161,7 @@ impl Painter<'_> {
             BackgroundRepeatKeyword::NoRepeat => 0..1,
             _ => (from / length).floor() as i32..(to / length).ceil() as i32,
         };
-        let repeat = nth(&background.background_repeat.0, layer);
+        let repeat = layer.repeat;
         let columns = steps(repeat.0, cover.x0 - first.x0, cover.x1 - first.x0, first.width());
         let rows = steps(repeat.1, cover.y0 - first.y0, cover.y1 - first.y0, first.height());
         for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))).take(MAX_TILES) {

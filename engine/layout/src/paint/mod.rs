@@ -208,11 +208,15 @@ impl Painter<'_> {
 
     fn apply_effects(&mut self, id: BoxId, is_entering: bool) {
         let (opacity, clip) = (self.layout.tree[id].style.get_effects().opacity, self.layout.effect_clip(id));
-        if opacity >= 1.0 && clip.is_none() {
+        let has_mask = self.layout.tree[id].style.has_mask() && !self.layout.tree[id].is_span();
+        if opacity >= 1.0 && clip.is_none() && !has_mask {
             return;
         }
         self.clip_to(None);
         if !is_entering {
+            if has_mask {
+                self.apply_mask(id);
+            }
             return self.scene.pop_layer();
         }
         let clip = clip

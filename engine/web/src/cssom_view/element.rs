@@ -20,12 +20,17 @@ struct CheckVisibilityOptions {
     visibility_property: bool,
 }
 
-/// Rounds as JavaScript's `long` attributes do, without a negative zero.
-fn whole(length: f64) -> i32 {
-    length.round() as i32
-}
-
 impl Element {
+    /// <https://drafts.csswg.org/css-viewport/#effective-zoom>, as of the last restyle.
+    fn zoom(&self) -> f64 {
+        dom().style(self.id).map_or(1.0, |style| style.effective_zoom.value().into())
+    }
+
+    /// A length from layout in the element's own whole pixels.
+    pub(super) fn whole(&self, length: f64) -> i32 {
+        (length / self.zoom()).round() as i32
+    }
+
     /// The padding box, from the corner of the border box.
     fn client_rect(&self) -> Rect {
         let model = with_layout(self.id, |layout, _| layout.box_model(self.id)).filter(|model| !model.is_inline);
@@ -68,18 +73,19 @@ impl Element {
 }
 
 getters!(Element, |element| {
-    clientTop: whole(element.client_rect().y0),
-    clientLeft: whole(element.client_rect().x0),
-    clientWidth: whole(element.client_rect().width()),
-    clientHeight: whole(element.client_rect().height()),
+    currentCSSZoom: if is_rendered(element.id) { element.zoom() } else { 1.0 },
+    clientTop: element.whole(element.client_rect().y0),
+    clientLeft: element.whole(element.client_rect().x0),
+    clientWidth: element.whole(element.client_rect().width()),
+    clientHeight: element.whole(element.client_rect().height()),
 });
 
 getters!(HTMLElement, |element| {
     offsetParent: with_layout(element.id, |layout, dom| offset_parent(dom, element.id).filter(|_| layout.has_box(element.id))).map(node),
-    offsetTop: whole(element.offset_rect().y0),
-    offsetLeft: whole(element.offset_rect().x0),
-    offsetWidth: whole(element.offset_rect().width()),
-    offsetHeight: whole(element.offset_rect().height()),
+    offsetTop: element.whole(element.offset_rect().y0),
+    offsetLeft: element.whole(element.offset_rect().x0),
+    offsetWidth: element.whole(element.offset_rect().width()),
+    offsetHeight: element.whole(element.offset_rect().height()),
 });
 
 fn position(dom: &Dom, element: NodeId) -> Position {

@@ -84,7 +84,7 @@ extend!(Window, |members| define_methods(members, |call| Ok(call.this::<Window>(
 impl Element {
     fn scroll_size(&self) -> tine_layout::Size {
         let node = scrolled_node(self.id);
-        with_layout(node, |layout, _| layout.scroll_size(node)).unwrap_or_default().round()
+        with_layout(node, |layout, _| layout.scroll_size(node)).unwrap_or_default()
     }
 }
 
@@ -111,13 +111,13 @@ impl Element {
     }
 
     #[get]
-    fn scroll_width(&self) -> f64 {
-        self.scroll_size().width
+    fn scroll_width(&self) -> i32 {
+        self.whole(self.scroll_size().width)
     }
 
     #[get]
-    fn scroll_height(&self) -> f64 {
-        self.scroll_size().height
+    fn scroll_height(&self) -> i32 {
+        self.whole(self.scroll_size().height)
     }
 
     fn scroll_into_view(&self, realm: Realm, how: Option<Value>) -> Result<()> {
@@ -127,6 +127,13 @@ impl Element {
                 let options = ScrollIntoViewOptions::from_js(realm, how.unwrap_or(Value::UNDEFINED))?;
                 (options.block, options.inline)
             }
+        };
+        crate::css::update_style(self.document().id);
+        let is_rtl = dom().style(self.id).is_some_and(|style| !style.writing_mode.is_bidi_ltr());
+        let inline = match inline {
+            Some(ScrollLogicalPosition::Start) if is_rtl => Some(ScrollLogicalPosition::End),
+            Some(ScrollLogicalPosition::End) if is_rtl => Some(ScrollLogicalPosition::Start),
+            inline => inline,
         };
         let positions =
             [inline.unwrap_or(ScrollLogicalPosition::Nearest), block.unwrap_or(ScrollLogicalPosition::Start)];

@@ -9,13 +9,10 @@ use tine_layout::{Insets, Layout, Size};
 use super::with_layout;
 use crate::prelude::*;
 
-fn pixels(length: f64) -> String {
-    Length::new(length as f32).to_css_string()
-}
-
 /// `None` where the computed value serves. `element` is `None` for a pseudo-element.
 pub(crate) fn used_value(element: Option<NodeId>, style: &ComputedValues, property: LonghandId) -> Option<String> {
     use LonghandId::*;
+    let pixels = |length: f64| Length::new(length as f32 / style.effective_zoom.value()).to_css_string();
     let model = || with_layout(element?, |layout, _| layout.box_model(element?));
     let is_length = || {
         let computed = style.computed_value_to_string(PropertyDeclarationId::Longhand(property));

@@ -2,10 +2,10 @@
 
 use tine_dom::Content;
 use tine_js::{Attributes, LazyGlobal};
-use tine_layout::{Picture, Size};
+use tine_layout::{Picture, Point, Size};
 
 use super::image_sources::select_source;
-use crate::cssom_view::{bounding_rect, content_box, fetch_picture};
+use crate::cssom_view::{content_box, fetch_picture, with_layout};
 use crate::dom::tree::{ElementSteps, Step};
 use crate::event_loop::Spawned;
 use crate::fetch::{Destination, Request};
@@ -121,6 +121,10 @@ impl HTMLImageElement {
         self.waiting.take().iter().for_each(|promise| promise.get().settle(outcome()));
     }
 
+    fn corner(&self) -> Point {
+        with_layout(self.id, |layout, _| layout.offset_rect(self.id)).unwrap_or_default().origin()
+    }
+
     fn natural_size(&self) -> Size {
         self.picture().map_or(Size::ZERO, |picture| picture.size())
     }
@@ -206,12 +210,12 @@ impl HTMLImageElement {
 
     #[get]
     fn x(&self) -> i32 {
-        bounding_rect(self.id).map_or(0, |rect| rect.x0 as i32)
+        self.corner().x as i32
     }
 
     #[get]
     fn y(&self) -> i32 {
-        bounding_rect(self.id).map_or(0, |rect| rect.y0 as i32)
+        self.corner().y as i32
     }
 
     fn decode(&self, realm: Realm) -> Promise {
