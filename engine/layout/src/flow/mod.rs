@@ -1,6 +1,7 @@
 //! Sizes and places boxes, each by the algorithm of its kind.
 
 mod cache;
+mod columns;
 mod replaced;
 mod table;
 mod table_columns;
@@ -113,7 +114,9 @@ impl BoxTree {
             Kind::Table => self.compute_table(id, input),
             Kind::Lines(_) => self.compute_lines(id, input, floats),
             Kind::Replaced(replaced) => replaced::compute(own.used(), replaced, input),
-            _ => taffy::compute_block_layout(self, id.into(), input, floats),
+            _ => self
+                .compute_columns(id, input)
+                .unwrap_or_else(|| taffy::compute_block_layout(self, id.into(), input, floats)),
         }
     }
 

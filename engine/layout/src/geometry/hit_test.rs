@@ -12,6 +12,7 @@ use tine_dom::{Dom, ElementState, NodeId};
 use super::Step;
 use crate::Layout;
 use crate::boxes::{BoxId, Kind, Shows};
+use crate::inline::Shown;
 use crate::styles::{StyleExt, resolve};
 
 /// Chromium tests text against the pixel that starts at the point.
@@ -20,7 +21,7 @@ fn touches(rect: Rect, point: Point) -> bool {
 }
 
 impl Layout {
-    /// Calls `visit` with the elements at a point, from front to back, until it breaks. One may come more than once.
+    /// Calls `visit` with the elements and texts at a point, from front to back, until it breaks. One may come more than once.
     pub fn hit_test(&self, dom: &Dom, point: Point, mut visit: impl FnMut(NodeId) -> ControlFlow<()>) {
         let is_modal = |&&element: &&NodeId| {
             dom.get(element).is_some() && dom.element(element).state.contains(ElementState::MODAL)
@@ -30,19 +31,20 @@ impl Layout {
         let order = self.paint_order();
         let mut steps = order.iter().rev();
         while let Some(&step) = steps.next() {
-            let (host, target) = match step {
+            let (host, target, text) = match step {
                 Step::Leave(id) if self.effect_clip(id).is_some_and(|clip| !clip.contains(local(id))) => {
                     steps.find(|&&step| matches!(step, Step::Enter(entered) if entered == id));
                     continue;
                 }
-                Step::Box(id) if self.covers(id, local(id)) => (id, id),
+                Step::Box(id) if self.covers(id, local(id)) => (id, id, None),
                 Step::Fragment(host, index) => {
                     let Some(lines) = self.tree[host].lines() else { continue };
                     let fragment = &lines.fragments[index as usize];
                     if !touches(fragment.rect, local(host)) {
                         continue;
                     }
-                    (host, lines.owner(fragment))
+                    let text = if let Shown::Text { run, .. } = fragment.shown { lines.runs[run].node } else { None };
+                    (host, lines.owner(fragment), text)
                 }
                 _ => continue,
             };
@@ -57,7 +59,11 @@ impl Layout {
             };
             let is_target =
                 own.style.is_visible() && own.style.get_inherited_ui().pointer_events != PointerEvents::None;
-            if inner.into_iter().chain(is_target.then_some(own.node)).any(|element| visit(element).is_break()) {
+            if inner
+                .into_iter()
+                .chain(is_target.then_some(text.unwrap_or(own.node)))
+                .any(|element| visit(element).is_break())
+            {
                 return;
             }
         }

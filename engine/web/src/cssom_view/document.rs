@@ -6,30 +6,35 @@ use tine_dom::Boundary;
 use tine_layout::Point;
 
 use super::scroll_members::scrolling_element;
-use super::{element_at, hit_test, text_position_at};
+use super::{hit_test, text_position_at};
 use crate::dom::{Range, ShadowRoot};
 use crate::html::reflect::finite;
 use crate::prelude::*;
 use crate::ui_events::getters;
 
+impl Node {
+    /// Up to `limit` elements at a point, as this tree sees them. Slotted text counts as its parent, not as its slot.
+    fn elements_at(&self, x: f64, y: f64, limit: usize) -> Result<Vec<Gc<Node>>> {
+        let mut elements = Vec::new();
+        hit_test(self.document().id, Point::new(finite(x)?, finite(y)?), |hit| {
+            let dom = dom();
+            let element = dom.shadow_including_ancestors(hit).find(|&node| dom[node].is_element());
+            let element = element.map(|element| dom.retarget(element, Some(self.id)));
+            elements.extend(element.filter(|element| elements.last() != Some(element)));
+            if elements.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        Ok(elements.into_iter().map(node).collect())
+    }
+}
+
 #[interface(on(Document, ShadowRoot))]
 impl Node {
     fn element_from_point(&self, x: f64, y: f64) -> Result<Option<Gc<Node>>> {
-        let element = element_at(self.document().id, finite(x)? as f32, finite(y)? as f32);
-        let element = element.map(|element| dom().retarget(element, Some(self.id)));
-        Ok(element.map(node))
+        Ok(self.elements_at(x, y, 1)?.pop())
     }
 
     fn elements_from_point(&self, x: f64, y: f64) -> Result<Vec<Gc<Node>>> {
-        let mut elements = Vec::new();
-        hit_test(self.document().id, Point::new(finite(x)?, finite(y)?), |element| {
-            let element = dom().retarget(element, Some(self.id));
-            if elements.last() != Some(&element) {
-                elements.push(element);
-            }
-            ControlFlow::Continue(())
-        });
-        Ok(elements.into_iter().map(node).collect())
+        self.elements_at(x, y, usize::MAX)
     }
 }
 

@@ -118,7 +118,7 @@ pub fn is_rendered(node: NodeId) -> bool {
     with_layout(node, |layout, dom| Some(layout.has_box(node) || !layout.quads(dom, node).is_empty())) == Some(true)
 }
 
-/// Visits the elements at a point of a document's viewport from front to back. The root element is always the last.
+/// Visits the elements and texts at a point of a viewport from front to back. The root element is always the last.
 fn hit_test(document: NodeId, point: Point, mut visit: impl FnMut(NodeId) -> ControlFlow<()>) {
     with_layout(document, |layout, dom| {
         let mut is_done = !layout.viewport().to_rect().contains(point);
@@ -135,8 +135,9 @@ fn hit_test(document: NodeId, point: Point, mut visit: impl FnMut(NodeId) -> Con
 /// The deepest element at a point of a document's viewport. It may be in a shadow tree, but not in a frame.
 pub fn element_at(document: NodeId, x: f32, y: f32) -> Option<NodeId> {
     let mut found = None;
-    hit_test(document, Point::new(x.into(), y.into()), |element| {
-        found = Some(element);
+    hit_test(document, Point::new(x.into(), y.into()), |hit| {
+        let dom = dom();
+        found = dom.flat_ancestors(hit).find(|&node| dom[node].is_element());
         ControlFlow::Break(())
     });
     found
