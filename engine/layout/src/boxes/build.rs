@@ -168,6 +168,12 @@ impl BoxTree {
     }
 }
 
+/// An editing host keeps a line for its caret.
+fn is_empty_editor(dom: &Dom, node: NodeId) -> bool {
+    dom[node].attribute(&local_name!("contenteditable")).is_some_and(|value| !value.eq_ignore_ascii_case("false"))
+        && dom.flat_children(node).all(|child| dom[child].as_text().is_some_and(|text| text.trim_ascii().is_empty()))
+}
+
 fn container_kind(style: &Style) -> Kind {
     match style.get_box().display.inside() {
         DisplayInside::Flex => Kind::Flex,
@@ -222,6 +228,8 @@ impl Collector<'_, '_> {
         before.into_iter().for_each(|(part, style)| self.add_box(node, part, style));
         if dom[node].is_html(&local_name!("details")) {
             self.add_details(owner);
+        } else if is_empty_editor(dom, node) {
+            self.add_text(owner, "\u{200b}".into());
         } else {
             dom.flat_children(node).for_each(|child| self.add_child(owner, child));
         }

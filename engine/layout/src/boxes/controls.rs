@@ -218,6 +218,9 @@ impl Collector<'_, '_> {
                 let [_, rgb @ ..] = u32::from_str_radix(text.trim_start_matches('#'), 16).unwrap_or(0).to_be_bytes();
                 return self.replace_widget(44.0, 23.0, Widget::Swatch(rgb));
             }
+            "image" if [local_name!("src"), local_name!("alt")].iter().all(|name| node.attribute(name).is_none()) => {
+                label("Submit")
+            }
             "image" => return self.add_missing_image(node),
             "button" => label(""),
             "submit" => label("Submit"),

@@ -56,7 +56,7 @@ impl Node {
 #[interface(on(Element, ShadowRoot))]
 impl Node {
     #[get("innerHTML")]
-    fn inner_html(&self) -> String {
+    pub fn inner_html(&self) -> String {
         let dom = dom();
         if dom.document(self.id).is_html {
             return serialize_children(&dom, self.id, &|_| false);

@@ -1,9 +1,8 @@
 //! Editing commands, and the keys that stand for them on Linux.
 
 use super::editor::{Editor, Intent, View};
-use super::history::History;
+use super::rich_text;
 use super::units::{Unit, step};
-use super::{Editor::Field, rich_text};
 use crate::clipboard;
 use crate::dom::Selection;
 use crate::input::Modifiers;
@@ -116,10 +115,10 @@ pub(super) fn run(focused: &Gc<Element>, editor: Option<Editor>, command: Comman
                 editor.replace(target, "", &Intent::new(&kind, None));
             }
         }
-        (Command::Travel { is_redo }, Some(ref editor @ Field(ref field))) if History::of(field).has_step(is_redo) => {
+        (Command::Travel { is_redo }, Some(editor)) if editor.can_travel(is_redo) => {
             let intent = Intent::new(if is_redo { "historyRedo" } else { "historyUndo" }, None);
-            if may(editor, &intent) {
-                History::of(field).travel(field, is_redo);
+            if may(&editor, &intent) {
+                editor.travel(is_redo);
                 editor.report(&intent);
             }
         }

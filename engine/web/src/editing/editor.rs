@@ -7,7 +7,6 @@ use tine_dom::Boundary;
 use tine_dom::text::{byte_offset, utf16_length};
 
 use super::content_editable::{host_of, state_of};
-use super::history::History;
 use super::linear::{Linear, is_block};
 use super::rich_text;
 use crate::dom::events::dispatch;
@@ -190,13 +189,11 @@ impl Editor {
         if !self.is_mutable() || range.is_empty() && text.is_empty() {
             return;
         }
-        match self {
+        let is_typing = !intent.kind.contains("From") && !intent.kind.contains("By");
+        self.record(is_typing, || match self {
             Editor::Field(field) => {
-                History::of(field).record(field, !intent.kind.contains("From") && !intent.kind.contains("By"), || {
-                    let before = [&view.text[..range.start], &text].concat();
-                    field
-                        .edit([&before, &view.text[range.end..]].concat(), TextSelection::caret(utf16_length(&before)));
-                })
+                let before = [&view.text[..range.start], &text].concat();
+                field.edit([&before, &view.text[range.end..]].concat(), TextSelection::caret(utf16_length(&before)));
             }
             Editor::Host(host) => self.edit_tree(&view, &range, |dom, mut caret| {
                 let splits_blocks = intent.kind != "insertLineBreak"
@@ -214,7 +211,7 @@ impl Editor {
                 }
                 caret
             }),
-        }
+        });
         self.report(&Intent { data: intent.data.map(|_| &*text), ..intent.clone() });
     }
 

@@ -1,53 +1,82 @@
-//! Undo and redo in text controls.
+//! Undo and redo. A step keeps the whole text, or in an editing host the whole markup, which makes new nodes.
 
-use crate::html::forms::{TextControl, TextSelection};
+use super::editor::Editor;
+use crate::dom::parse_fragment;
+use crate::html::forms::TextSelection;
 use crate::prelude::*;
 
-type Snapshot = (String, TextSelection);
+#[derive(PartialEq)]
+struct Snapshot {
+    content: String,
+    /// The anchor and the focus.
+    selection: (usize, usize),
+}
+
+impl Snapshot {
+    fn of(editor: &Editor) -> Snapshot {
+        let view = editor.view();
+        let content = match editor {
+            Editor::Field(_) => view.text,
+            Editor::Host(host) => host.inner_html(),
+        };
+        Snapshot { content, selection: (view.anchor, view.focus) }
+    }
+
+    fn restore(self, editor: &Editor) {
+        match editor {
+            Editor::Field(field) => field.edit(self.content, TextSelection::default()),
+            Editor::Host(host) => {
+                let fragment = parse_fragment(host.id, &self.content).ok();
+                write(|dom| dom.replace_all(host.id, fragment));
+            }
+        }
+        let view = editor.view();
+        let [anchor, focus] = [self.selection.0, self.selection.1].map(|offset| view.text.floor_char_boundary(offset));
+        editor.select(&view, anchor, focus);
+    }
+}
 
 #[derive(Native, Default)]
 #[native(hidden)]
-pub struct History {
+struct History {
     past: RefCell<Vec<Snapshot>>,
     future: RefCell<Vec<Snapshot>>,
-    /// What the last step left. Typing that goes on from there joins that step.
+    /// What the last step left, and whether it was typed. Typing that goes on from there joins that step.
     latest: RefCell<Option<(Snapshot, bool)>>,
 }
 
-fn snapshot(field: &TextControl) -> Snapshot {
-    (field.text(), field.selection())
-}
-
-impl History {
-    /// Steps are forgotten once script has replaced the text.
-    pub fn of(field: &TextControl) -> Gc<History> {
-        let history = field.attached("history", History::default);
-        if history.latest.borrow_mut().take_if(|((text, _), _)| *text != field.text()).is_some() {
+impl Editor {
+    /// Also gives the present state. Steps are forgotten once script has changed the content.
+    fn history(&self) -> (Gc<History>, Snapshot) {
+        let (history, now) = (self.element().attached("history", History::default), Snapshot::of(self));
+        if history.latest.borrow_mut().take_if(|(latest, _)| latest.content != now.content).is_some() {
             history.past.take();
             history.future.take();
         }
-        history
+        (history, now)
     }
 
-    pub fn record(&self, field: &TextControl, is_typing: bool, edit: impl FnOnce()) {
-        let old = snapshot(field);
-        if !(is_typing && self.latest.take().is_some_and(|(latest, was_typing)| was_typing && latest == old)) {
-            self.past.borrow_mut().push(old);
+    pub(super) fn record(&self, is_typing: bool, edit: impl FnOnce()) {
+        let (history, old) = self.history();
+        if !(is_typing && history.latest.take().is_some_and(|(latest, was_typing)| was_typing && latest == old)) {
+            history.past.borrow_mut().push(old);
         }
-        self.future.take();
+        history.future.take();
         edit();
-        self.latest.replace(Some((snapshot(field), is_typing)));
+        history.latest.replace(Some((Snapshot::of(self), is_typing)));
     }
 
-    pub fn has_step(&self, is_redo: bool) -> bool {
-        !if is_redo { &self.future } else { &self.past }.borrow().is_empty()
+    pub(super) fn can_travel(&self, is_redo: bool) -> bool {
+        let history = self.history().0;
+        !if is_redo { &history.future } else { &history.past }.borrow().is_empty()
     }
 
-    pub fn travel(&self, field: &TextControl, is_redo: bool) {
-        let (from, to) = if is_redo { (&self.future, &self.past) } else { (&self.past, &self.future) };
-        let Some((text, selection)) = from.borrow_mut().pop() else { return };
-        to.borrow_mut().push(snapshot(field));
-        field.edit(text, selection);
-        self.latest.replace(Some((snapshot(field), false)));
+    pub(super) fn travel(&self, is_redo: bool) {
+        let (history, now) = self.history();
+        let (from, to) = if is_redo { (&history.future, &history.past) } else { (&history.past, &history.future) };
+        let Some(step) = from.borrow_mut().pop() else { return };
+        to.borrow_mut().push(now);
+        step.restore(self);
+        history.latest.replace(Some((Snapshot::of(self), false)));
     }
 }

@@ -123,7 +123,10 @@ pub fn drop_at(page: &Page, at: Position, payload: &Payload) {
 }
 
 pub fn cancel(page: &Page) {
-    page.state.get::<Drag>().effect.take();
+    let drag = page.state.get::<Drag>();
+    drag.effect.take();
+    // Only a drag from outside the page says that it has left.
+    drag.target.borrow_mut().take_if(|_| current(page).is_some());
     finish(page);
 }
 
