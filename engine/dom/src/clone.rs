@@ -8,7 +8,10 @@ impl Dom {
         while let Some((original, copy, deep)) = pending.pop() {
             let shadow = self[original].shadow_root().map(|root| (root, self.shadow(root).options));
             if let Some((root, options)) = shadow.filter(|(_, options)| options.clonable) {
-                pending.extend(self.attach_shadow(copy, options).map(|shadow| (root, shadow, true)));
+                let shadow = self
+                    .attach_shadow(copy, options)
+                    .inspect(|&shadow| self[shadow].registry.set(self[root].registry.get()));
+                pending.extend(shadow.map(|shadow| (root, shadow, true)));
             }
             if !deep {
                 continue;
@@ -33,6 +36,7 @@ impl Dom {
             NodeData::Element(element) => {
                 let copy = self.create_element(document, element.name.clone(), element.attributes.clone());
                 self.set_is_value(copy, self.element(node).is_value().cloned());
+                self[copy].registry.set(self[node].registry.get());
                 self[copy].set(NodeFlags::ALREADY_STARTED, self[node].has(NodeFlags::ALREADY_STARTED));
                 self.journal.push(Change::Cloned { original: node, copy });
                 return copy;

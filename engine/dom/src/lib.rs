@@ -28,7 +28,7 @@ pub use change::{Change, DomError, NodeList};
 pub use document::{Document, QuirksMode};
 pub use element::{Attribute, Element, is_custom_element_name};
 pub use html5ever::{LocalName, Namespace, Prefix, QualName, local_name, ns};
-pub use node::{AttrNode, Doctype, Node, NodeData, NodeFlags};
+pub use node::{AttrNode, Doctype, Node, NodeData, NodeFlags, Registry};
 pub use range::{Boundary, Cursor, CursorId, RangeId};
 pub use rendering::{Content, Damage};
 pub use shadow::{FlatChildren, ShadowOptions, ShadowRoot};

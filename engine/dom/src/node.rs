@@ -53,6 +53,17 @@ bitflags::bitflags! {
     }
 }
 
+/// Which custom element registry an element, shadow root or document uses.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Registry {
+    /// That of its document's window, if there is one.
+    #[default]
+    Global,
+    None,
+    /// The embedder numbers these.
+    Scoped(u16),
+}
+
 /// The links are read-only outside this crate, which hands out no `&mut Node`.
 pub struct Node {
     pub id: NodeId,
@@ -68,6 +79,7 @@ pub struct Node {
     pub assigned_slot: Option<NodeId>,
     pub child_count: u32,
     pub data: NodeData,
+    pub registry: Cell<Registry>,
     flags: Cell<NodeFlags>,
     pub(crate) damage: Cell<Damage>,
     pub(crate) selector_flags: Cell<ElementSelectorFlags>,
@@ -88,6 +100,7 @@ impl Node {
             assigned_slot: None,
             child_count: 0,
             data,
+            registry: Cell::default(),
             flags: Cell::new(flags),
             damage: Cell::default(),
             selector_flags: Cell::new(ElementSelectorFlags::empty()),

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_bidi::{Direction, get_base_direction_full};
+
 use crate::{Dom, ElementState, NodeId, local_name};
 
 const RESERVED: &str = "-tine-";
@@ -144,9 +146,9 @@ impl Dom {
     }
 
     fn first_strong_direction(&self, element: NodeId) -> Option<bool> {
-        let of_text = |text: &str| {
-            let letter = text.chars().find(|c| c.is_alphabetic())?;
-            Some(matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{feff}'))
+        let of_text = |text: &str| match get_base_direction_full(text) {
+            Direction::Mixed => None,
+            direction => Some(direction == Direction::Rtl),
         };
         if let Some(crate::Content::Text(value)) = self.element(element).content() {
             return of_text(value);

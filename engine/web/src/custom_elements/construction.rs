@@ -1,10 +1,10 @@
 //! <https://dom.spec.whatwg.org/#concept-create-element>, and the constructors of HTML elements.
 
-use tine_dom::{QualName, html_name};
+use tine_dom::{QualName, Registry, html_name};
 
 use super::definition::Definition;
 use super::reactions::{CustomState, Stage};
-use super::registry::CustomElementRegistry;
+use super::scoping::resolve;
 use crate::dom::tree::{adopt_native, announce_changes, dom_cell};
 use crate::html::{HTMLUnknownElement, script};
 use crate::prelude::*;
@@ -28,13 +28,14 @@ pub fn is_parser_waiting(document: NodeId) -> bool {
 }
 
 /// Makes an element, and if it is a defined custom element, constructs it.
-pub fn create_element(document: &Document, name: QualName, is: Option<LocalName>) -> Gc<Node> {
-    let may_be_custom = name.ns == ns!(html) && name.local.contains('-');
-    let Some(definition) = may_be_custom.then(|| CustomElementRegistry::look_up(document, &name.local, None)).flatten()
+pub fn create_element(document: &Document, name: QualName, is: Option<LocalName>, registry: Registry) -> Gc<Node> {
+    let may_be_custom = name.ns == ns!(html) && name.local.contains('-') && document.default_window().is_some();
+    let Some(definition) = may_be_custom.then(|| resolve(document, registry)?.look_up(&name.local, None)).flatten()
     else {
         return node(write(|dom| {
             let element = dom.create_element(document.id, name, Vec::new());
             dom.set_is_value(element, is);
+            dom[element].registry.set(registry);
             element
         }));
     };
@@ -48,6 +49,7 @@ pub fn create_element(document: &Document, name: QualName, is: Option<LocalName>
         Err(_) => {
             let id = dom_cell().borrow_mut().create_element(document.id, name, Vec::new());
             let element = adopt_native(Gc::new(HTMLUnknownElement::new(id)).upcast());
+            dom()[id].registry.set(registry);
             CustomState::of(id).stage.set(Stage::Failed);
             announce_changes();
             element
@@ -55,10 +57,9 @@ pub fn create_element(document: &Document, name: QualName, is: Option<LocalName>
     }
 }
 
-fn construct(document: &Document, definition: &Definition) -> Result<Gc<HTMLElement>> {
+fn construct(document: &Document, definition: &Gc<Definition>) -> Result<Gc<HTMLElement>> {
     let constructor = definition.constructor.get();
-    let element =
-        Gc::<HTMLElement>::from_js(constructor.realm(), constructor.construct(constructor.realm(), &[])?.value())?;
+    let element = Gc::<HTMLElement>::from_js(constructor.realm(), Definition::construct(definition)?)?;
     let dom = dom();
     let (own, name) = (&dom[element.id], &definition.local_name);
     let fault = match () {
@@ -76,7 +77,8 @@ fn construct(document: &Document, definition: &Definition) -> Result<Gc<HTMLElem
 pub fn construct_element(call: &Call, tags: &[&str]) -> Result<Object> {
     let (realm, window) = (call.realm(), Window::of(call.realm()));
     let class = call.this_value().as_object().filter(|&class| class != call.callee());
-    let definition = class.and_then(|class| CustomElementRegistry::of(&window)?.by_constructor(class));
+    let definition =
+        class.and_then(|class| Definition::running(class).or_else(|| window.custom_elements().by_constructor(class)));
     let fits = |own: &Gc<Definition>| tags.contains(&if own.is_autonomous() { "*-*" } else { &own.local_name });
     let definition = definition.filter(fits).ok_or_else(|| Throw::type_error("Illegal constructor"))?;
     let prototype = match definition.constructor.get().get::<Value>(realm, "prototype")? {
@@ -97,6 +99,7 @@ fn create_custom(document: &Document, definition: &Gc<Definition>) -> NodeId {
     let element =
         dom_cell().borrow_mut().create_element(document.id, html_name(definition.local_name.clone()), Vec::new());
     dom_cell().borrow_mut().set_is_value(element, (!definition.is_autonomous()).then(|| definition.name.clone()));
+    dom()[element].registry.set(definition.registry);
     CustomState::begin(element, definition);
     CustomState::make_custom(element);
     element

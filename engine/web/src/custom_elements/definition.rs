@@ -1,5 +1,7 @@
 //! <https://html.spec.whatwg.org/#custom-element-definition>
 
+use tine_dom::Registry;
+
 use crate::prelude::*;
 
 const LIFECYCLE: [&str; 5] = [
@@ -15,6 +17,7 @@ const FORM_CALLBACKS: [&str; 4] =
 #[derive(Native)]
 #[native(hidden)]
 pub struct Definition {
+    pub registry: Registry,
     pub name: LocalName,
     pub local_name: LocalName,
     pub constructor: Held<Object>,
@@ -27,9 +30,17 @@ pub struct Definition {
     pub upgrading: RefCell<Vec<Option<Gc<Element>>>>,
 }
 
+static RUNNING: Local<RefCell<Vec<Gc<Definition>>>> = Local::new(RefCell::default);
+
 impl Definition {
     /// Reads a class, in the order that its getters can see.
-    pub fn read(realm: Realm, name: LocalName, local_name: LocalName, constructor: Object) -> Result<Definition> {
+    pub fn read(
+        realm: Realm,
+        registry: Registry,
+        name: LocalName,
+        local_name: LocalName,
+        constructor: Object,
+    ) -> Result<Definition> {
         let prototype: Object = constructor.get(realm, "prototype")?;
         let read_callbacks = |names: &[&'static str]| -> Result<Vec<(&'static str, Callback)>> {
             let read =
@@ -46,6 +57,7 @@ impl Definition {
             callbacks.extend(read_callbacks(&FORM_CALLBACKS)?);
         }
         Ok(Definition {
+            registry,
             name,
             local_name,
             constructor: Held::new(constructor),
@@ -56,6 +68,19 @@ impl Definition {
             disables_shadow: disabled.iter().any(|feature| feature == "shadow"),
             upgrading: RefCell::default(),
         })
+    }
+
+    /// Runs the constructor. Several registries may share a class, so the running one is noted.
+    pub fn construct(this: &Gc<Definition>) -> Result<Value> {
+        let constructor = this.constructor.get();
+        RUNNING.get().borrow_mut().push(this.clone());
+        let result = constructor.construct(constructor.realm(), &[]);
+        RUNNING.get().borrow_mut().pop();
+        result.map(Object::value)
+    }
+
+    pub fn running(constructor: Object) -> Option<Gc<Definition>> {
+        RUNNING.get().borrow().iter().rfind(|own| own.constructor.get() == constructor).cloned()
     }
 
     pub fn callback(&self, name: &str) -> Option<Callback> {

@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use tine_dom::{Change, ElementState, NodeFlags, QualName};
 
 use super::definition::Definition;
-use super::registry::CustomElementRegistry;
 use crate::dom::tree::{ChangeListener, Phase};
 use crate::html::forms::{CustomControl, states};
 use crate::html::script;
@@ -66,7 +65,7 @@ impl CustomState {
 
 pub fn look_up(element: NodeId) -> Option<Gc<Definition>> {
     let dom = dom();
-    CustomElementRegistry::look_up(&Document::of(element), dom[element].html_tag()?, dom.element(element).is_value())
+    super::scoping::registry_of(element)?.look_up(dom[element].html_tag()?, dom.element(element).is_value())
 }
 
 /// Whether an element is custom, or its constructor is making it so.
@@ -210,12 +209,11 @@ fn upgrade(element: &Gc<Element>, definition: &Gc<Definition>) {
     });
 }
 
-fn construct_for(element: &Gc<Element>, definition: &Definition) -> Result<Value> {
+fn construct_for(element: &Gc<Element>, definition: &Gc<Definition>) -> Result<Value> {
     if definition.disables_shadow && dom()[element.id].shadow_root().is_some() {
         return Err(Throw::dom("NotSupportedError", "The element has a shadow root, which its definition disables."));
     }
-    let constructor = definition.constructor.get();
-    let result = constructor.construct(constructor.realm(), &[])?.value();
+    let result = Definition::construct(definition)?;
     match Gc::<Element>::from_value(result).as_ref() == Some(element) {
         true => Ok(result),
         false => Err(Throw::type_error(

@@ -1,15 +1,17 @@
 //! <https://html.spec.whatwg.org/#customelementregistry>
 
 use rustc_hash::FxHashMap;
-use tine_dom::{ElementState, html_name, is_custom_element_name};
+use tine_dom::{ElementState, Registry, html_name, is_custom_element_name};
 
 use super::definition::Definition;
 use super::reactions::Batch;
+use super::scoping;
 use crate::prelude::*;
 
 #[derive(Native)]
 pub struct CustomElementRegistry {
-    document: Gc<Document>,
+    pub(super) document: Gc<Document>,
+    pub(super) scope: Registry,
     definitions: RefCell<FxHashMap<LocalName, Gc<Definition>>>,
     awaited: RefCell<FxHashMap<LocalName, Held<Promise>>>,
     is_defining: Cell<bool>,
@@ -19,8 +21,6 @@ pub struct CustomElementRegistry {
 struct ElementDefinitionOptions {
     extends: Option<String>,
 }
-
-const REGISTRY: &str = "customElements";
 
 fn check_name(name: &str) -> Result<LocalName> {
     match is_custom_element_name(name) {
@@ -34,14 +34,14 @@ fn refuse<T>(message: String) -> Result<T> {
 }
 
 impl CustomElementRegistry {
-    pub(super) fn of(window: &Window) -> Option<Gc<CustomElementRegistry>> {
-        window.attachment(REGISTRY)
+    fn new(document: Gc<Document>, scope: Registry) -> CustomElementRegistry {
+        let (definitions, awaited, is_defining) = Default::default();
+        CustomElementRegistry { document, scope, definitions, awaited, is_defining }
     }
 
     /// <https://html.spec.whatwg.org/#look-up-a-custom-element-definition>
-    pub(super) fn look_up(document: &Document, local: &LocalName, is: Option<&LocalName>) -> Option<Gc<Definition>> {
-        let registry = CustomElementRegistry::of(&*document.default_window()?)?;
-        let definitions = registry.definitions.borrow();
+    pub(super) fn look_up(&self, local: &LocalName, is: Option<&LocalName>) -> Option<Gc<Definition>> {
+        let definitions = self.definitions.borrow();
         [local]
             .into_iter()
             .chain(is)
@@ -54,13 +54,21 @@ impl CustomElementRegistry {
         self.definitions.borrow().values().find(|definition| definition.constructor.get() == constructor).cloned()
     }
 
-    fn upgrade_within(root: NodeId, picks: impl Fn(&tine_dom::Element) -> bool) {
+    /// Those that may hold its elements.
+    fn documents(&self) -> Vec<NodeId> {
+        match self.scope {
+            Registry::Global => vec![self.document.id],
+            _ => dom().nodes().filter(|node| node.is_document()).map(|node| node.id).collect(),
+        }
+    }
+
+    fn upgrade_within(&self, root: NodeId, picks: impl Fn(&tine_dom::Element) -> bool) {
         let (mut batch, dom) = (Batch::default(), dom());
         let is_candidate =
             |element: &tine_dom::Element| !element.state.contains(ElementState::DEFINED) && picks(element);
         let candidates =
             dom.shadow_including_descendants(root).filter(|&id| dom[id].as_element().is_some_and(is_candidate));
-        candidates.for_each(|id| batch.try_upgrade(id));
+        candidates.filter(|&id| dom[id].registry.get() == self.scope).for_each(|id| batch.try_upgrade(id));
         drop(dom);
         batch.run();
     }
@@ -68,6 +76,22 @@ impl CustomElementRegistry {
 
 #[interface]
 impl CustomElementRegistry {
+    #[constructor]
+    fn construct(realm: Realm) -> Result<Gc<CustomElementRegistry>> {
+        scoping::add_scoped(|scope| CustomElementRegistry::new(Window::of(realm).document(), scope))
+    }
+
+    fn initialize(&self, root: Gc<Node>) -> Result<()> {
+        if self.scope == Registry::Global && (root.is::<Document>() || root.document() != self.document) {
+            return refuse("A window's registry can only be given to nodes in its document.".into());
+        }
+        let unassigned: Vec<NodeId> =
+            dom().inclusive_descendants(root.id).filter(|&id| scoping::registry_of(id).is_none()).collect();
+        unassigned.into_iter().for_each(|id| dom()[id].registry.set(self.scope));
+        self.upgrade(root);
+        Ok(())
+    }
+
     fn define(&self, realm: Realm, name: &str, constructor: Callback, options: ElementDefinitionOptions) -> Result<()> {
         if !constructor.get().is_constructor() {
             return Err(Throw::type_error("The provided value cannot be used as a constructor."));
@@ -80,20 +104,24 @@ impl CustomElementRegistry {
             return refuse("this constructor has already been used with this registry".into());
         }
         let local = options.extends.as_deref().map_or(name.clone(), Into::into);
-        if options.extends.is_some() && !crate::dom::has_own_interface(&html_name(local.clone())) {
+        if options.extends.is_some()
+            && (self.scope != Registry::Global || !crate::dom::has_own_interface(&html_name(local.clone())))
+        {
             return refuse(format!("\"{local}\" is not an element that can be extended"));
         }
         if self.is_defining.replace(true) {
             return refuse("an element is already being defined".into());
         }
-        let definition = Definition::read(realm, name.clone(), local.clone(), constructor.get());
+        let definition = Definition::read(realm, self.scope, name.clone(), local.clone(), constructor.get());
         self.is_defining.set(false);
         self.definitions.borrow_mut().insert(name.clone(), Gc::new(definition?));
         let awaited = self.awaited.borrow_mut().remove(&name);
         awaited.iter().for_each(|promise| promise.get().resolve(constructor.get()));
-        CustomElementRegistry::upgrade_within(self.document.id, |element| {
-            element.name.local == local && (local == name || element.is_value() == Some(&name))
-        });
+        for document in self.documents() {
+            self.upgrade_within(document, |element| {
+                element.name.local == local && (local == name || element.is_value() == Some(&name))
+            });
+        }
         Ok(())
     }
 
@@ -118,20 +146,14 @@ impl CustomElementRegistry {
     }
 
     fn upgrade(&self, root: Gc<Node>) {
-        CustomElementRegistry::upgrade_within(root.id, |_| true);
+        self.upgrade_within(root.id, |_| true);
     }
 }
 
 #[interface]
 impl Window {
     #[get]
-    fn custom_elements(&self) -> Gc<CustomElementRegistry> {
-        let (definitions, awaited, is_defining) = Default::default();
-        self.attached(REGISTRY, || CustomElementRegistry {
-            document: self.document(),
-            definitions,
-            awaited,
-            is_defining,
-        })
+    pub(crate) fn custom_elements(&self) -> Gc<CustomElementRegistry> {
+        self.attached("customElements", || CustomElementRegistry::new(self.document(), Registry::Global))
     }
 }

@@ -3,15 +3,18 @@
 use tine_dom::{AttrNode, NodeData, QualName, attribute_name};
 
 use super::{Attr, ShadowRoot, names};
+use crate::custom_elements::{CustomElementRegistry, RegistryOption, choose_registry, create_element, pass_registry};
 use crate::prelude::*;
 
 #[derive(Dictionary)]
 struct ImportNodeOptions {
+    custom_element_registry: Option<Gc<CustomElementRegistry>>,
     self_only: bool,
 }
 
-#[derive(Dictionary)]
+#[derive(Dictionary, Default)]
 struct ElementCreationOptions {
+    custom_element_registry: RegistryOption,
     is: Option<String>,
 }
 
@@ -24,9 +27,13 @@ impl Document {
         node(write(|dom| dom.create(self.id, data)))
     }
 
-    fn create_named(&self, name: QualName, options: Either<ElementCreationOptions, String>) -> Gc<Node> {
-        let is = if let Either::Left(options) = options { options.is.map(Into::into) } else { None };
-        crate::custom_elements::create_element(self, name, is)
+    fn create_named(&self, name: QualName, options: Either<ElementCreationOptions, String>) -> Result<Gc<Node>> {
+        let options = if let Either::Left(options) = options { options } else { Default::default() };
+        if options.is.is_some() && options.custom_element_registry.is_some() {
+            return refuse("The options 'is' and 'customElementRegistry' exclude each other.");
+        }
+        let registry = choose_registry(self, options.custom_element_registry)?;
+        Ok(create_element(self, name, options.is.map(Into::into), registry))
     }
 
     fn create_attr(&self, name: QualName) -> Gc<Node> {
@@ -47,7 +54,7 @@ impl Document {
         names::validate(&name, names::is_element_name)?;
         let is_html =
             Some(dom().document(self.id)).is_some_and(|own| own.is_html || own.content_type == "application/xhtml+xml");
-        Ok(self.create_named(QualName::new(None, if is_html { ns!(html) } else { ns!() }, self.folded(name)), options))
+        self.create_named(QualName::new(None, if is_html { ns!(html) } else { ns!() }, self.folded(name)), options)
     }
 
     #[method("createElementNS")]
@@ -57,7 +64,7 @@ impl Document {
         name: &str,
         options: Either<ElementCreationOptions, String>,
     ) -> Result<Gc<Node>> {
-        Ok(self.create_named(names::extract(namespace, name, names::is_element_name)?, options))
+        self.create_named(names::extract(namespace, name, names::is_element_name)?, options)
     }
 
     pub(super) fn create_document_fragment(&self) -> Gc<Node> {
@@ -100,12 +107,19 @@ impl Document {
         if original.is::<Document>() || original.is::<ShadowRoot>() {
             return refuse("A document or shadow root may not be imported.");
         }
-        let deep = match options {
-            Some(Either::Left(options)) => !options.self_only && !call.argument(1).is_null(),
-            Some(Either::Right(deep)) => deep,
-            None => false,
+        let (deep, registry) = match options {
+            Some(Either::Left(options)) => {
+                (!options.self_only && !call.argument(1).is_null(), options.custom_element_registry)
+            }
+            Some(Either::Right(deep)) => (deep, None),
+            None => (false, None),
         };
-        Ok(node(write(|dom| dom.clone_node(original.id, self.id, deep))))
+        let registry = choose_registry(self, registry.map(|given| Nullable(Some(given))))?;
+        Ok(node(write(|dom| {
+            let copy = dom.clone_node(original.id, self.id, deep);
+            pass_registry(dom, copy, registry);
+            copy
+        })))
     }
 
     fn adopt_node(&self, adopted: Gc<Node>) -> Result<Gc<Node>> {

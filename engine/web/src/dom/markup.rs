@@ -16,8 +16,18 @@ struct GetHTMLOptions {
 
 /// <https://html.spec.whatwg.org/#fragment-parsing-algorithm-steps>. The next write announces the new nodes.
 pub(crate) fn parse_fragment(context: NodeId, markup: &str) -> Result<NodeId> {
-    if dom().document(context).is_html {
-        return Ok(html::parse_fragment(dom_cell(), context, markup, false));
+    parse_within(context, markup, false)
+}
+
+/// `parent` is an element or a shadow root, whose registry the new elements get.
+fn parse_within(parent: NodeId, markup: &str, is_unsafe_html: bool) -> Result<NodeId> {
+    let context = dom()[parent].as_shadow_root().map_or(parent, |shadow| shadow.host);
+    if is_unsafe_html || dom().document(context).is_html {
+        let (fragment, dom) = (html::parse_fragment(dom_cell(), context, markup, is_unsafe_html), dom());
+        if !dom[parent].is_html(&local_name!("template")) {
+            crate::custom_elements::pass_registry(&dom, fragment, dom[parent].registry.get());
+        }
+        return Ok(fragment);
     }
     xml::parse_fragment(&mut dom_cell().borrow_mut(), context, markup)
         .map_err(|reason| Throw::dom("SyntaxError", format!("The provided markup is invalid XML: {reason}")))
@@ -41,10 +51,6 @@ fn writable_parent(parent: Option<NodeId>) -> Result<NodeId> {
 }
 
 impl Node {
-    fn markup_context(&self) -> NodeId {
-        dom()[self.id].as_shadow_root().map_or(self.id, |shadow| shadow.host)
-    }
-
     fn replace_contents(&self, fragment: NodeId) {
         write(|dom| {
             let contents = dom[self.id].as_element().and_then(|element| element.template_contents());
@@ -67,7 +73,7 @@ impl Node {
 
     #[set("innerHTML")]
     fn set_inner_html(&self, markup: NullAsEmpty) -> Result<()> {
-        self.replace_contents(parse_fragment(self.markup_context(), &markup.0)?);
+        self.replace_contents(parse_fragment(self.id, &markup.0)?);
         Ok(())
     }
 
@@ -81,8 +87,8 @@ impl Node {
     }
 
     #[method("setHTMLUnsafe")]
-    fn set_html_unsafe(&self, markup: &str) {
-        self.replace_contents(html::parse_fragment(dom_cell(), self.markup_context(), markup, true));
+    fn set_html_unsafe(&self, markup: &str) -> Result<()> {
+        parse_within(self.id, markup, true).map(|fragment| self.replace_contents(fragment))
     }
 }
 

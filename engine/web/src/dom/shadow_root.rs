@@ -30,6 +30,7 @@ struct ShadowRootInit {
     mode: ShadowRootMode,
     delegates_focus: bool,
     slot_assignment: SlotAssignmentMode,
+    custom_element_registry: crate::custom_elements::RegistryOption,
     clonable: bool,
     serializable: bool,
 }
@@ -94,7 +95,8 @@ impl Element {
         if crate::custom_elements::is_shadow_disabled(self.id) {
             return Err(Throw::dom("NotSupportedError", "attachShadow() is disabled by disabledFeatures."));
         }
-        try_write(|dom| dom.attach_shadow(self.id, options)).map(node)
+        let registry = crate::custom_elements::choose_registry(&self.document(), init.custom_element_registry)?;
+        try_write(|dom| dom.attach_shadow(self.id, options).inspect(|&root| dom[root].registry.set(registry))).map(node)
     }
 
     #[get]
