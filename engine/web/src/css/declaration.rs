@@ -84,7 +84,7 @@ impl CSSStyleDeclaration {
     }
 
     /// Changes a copy of the block, since the cascade may still look at the old one.
-    fn edit(&self, change: impl FnOnce(&mut PropertyDeclarationBlock)) {
+    pub(super) fn edit(&self, change: impl FnOnce(&mut PropertyDeclarationBlock)) {
         let mut block = self.look(Clone::clone);
         change(&mut block);
         match &self.source {
@@ -201,7 +201,7 @@ impl CSSStyleDeclaration {
         if property_named(name).is_some_and(is_important) { "important" } else { "" }
     }
 
-    pub(super) fn set_property(&self, name: &str, value: NullAsEmpty, priority: Option<NullAsEmpty>) -> Result<()> {
+    fn set_property(&self, name: &str, value: NullAsEmpty, priority: Option<NullAsEmpty>) -> Result<()> {
         if let Some((face, id)) = self.font_face().zip(DescriptorId::from_ident(name).ok()) {
             return self.edit_font_face(face, |face, context| match &*value.0 {
                 "" => drop(face.descriptors.remove(id)),

@@ -33,7 +33,17 @@ pub(super) fn parse_selectors(scope: NodeId, text: &str) -> Result<Selectors> {
 
 fn select_descendants(scope: NodeId, text: &str, limit: usize) -> Result<Vec<NodeId>> {
     let dom = dom();
-    Ok(dom.select(scope, &parse_selectors(scope, text)?, dom.descendants(scope), limit))
+    let selectors = parse_selectors(scope, text)?;
+    // The index of ids finds the first match of `#id` without a walk.
+    let id = text
+        .strip_prefix('#')
+        .filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)));
+    if let Some(id) =
+        id.filter(|_| limit == 1 && dom[scope].is_document() && dom.document(scope).quirks_mode != QuirksMode::Quirks)
+    {
+        return Ok(dom.element_by_id(scope, id).into_iter().collect());
+    }
+    Ok(dom.select(scope, &selectors, dom.descendants(scope), limit))
 }
 
 #[interface(on(Element, Document, DocumentFragment))]

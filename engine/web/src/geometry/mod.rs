@@ -4,6 +4,7 @@ mod matrix;
 mod point;
 mod quad;
 mod rect;
+mod svg_factory;
 
 pub use rect::{DOMRect, DOMRectList, DOMRectReadOnly};
 

@@ -228,3 +228,5 @@ impl StorageEvent {
         Ok(())
     }
 }
+
+crate::dom::events::legacy_event!(StorageEvent);

@@ -43,16 +43,6 @@ impl Received {
     }
 }
 
-fn parse_document(url: Url, content_type: &str, markup: &str) -> Result<Gc<Node>> {
-    if content_type != "text/html" {
-        return Err(Throw::dom("NotSupportedError", "Tine does not parse XML responses."));
-    }
-    let document = write(|dom| dom.create_document(tine_dom::Document::new(url, content_type)));
-    tine_dom::html::parse_document(crate::dom::tree::dom_cell(), document, markup, false);
-    crate::dom::tree::announce_changes();
-    Ok(node(document))
-}
-
 impl XMLHttpRequest {
     fn read<T: Default>(&self, read: impl FnOnce(&Received) -> T) -> T {
         self.received.borrow().as_ref().map(read).unwrap_or_default()
@@ -101,7 +91,8 @@ impl XMLHttpRequest {
                 let url = self
                     .read(|received| Some(received.head.url.clone()))
                     .filter(|_| is_wanted && realm.global_native::<Window>().is_some());
-                url.map(|url| parse_document(url, &essence, &self.text())).transpose()?.to_js(realm)
+                let parsed = url.map(|url| Document::parse_inert(url, &essence, &self.text()));
+                parsed.and_then(|(document, error)| error.is_none().then_some(document)).to_js(realm)
             }
         })
     }

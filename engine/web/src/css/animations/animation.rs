@@ -365,10 +365,10 @@ impl Animation {
         let mut values = AnimationValueMap::default();
         effect.compute_tracks();
         effect.sample(Position { is_in_effect: self.current_time().is_some(), ..self.position() }, &mut values);
-        values.values().try_for_each(|value| {
-            let text = crate::css::syntax::written(|out| value.uncompute().to_css(out));
-            Element::style(target.clone()).set_property(&value.id().name(), NullAsEmpty(text), None)
-        })
+        Element::style(target).edit(|block| {
+            values.values().for_each(|value| _ = block.push(value.uncompute(), style::properties::Importance::Normal));
+        });
+        Ok(())
     }
 }
 

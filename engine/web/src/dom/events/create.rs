@@ -12,6 +12,21 @@ pub struct LegacyEvent {
 
 inventory::collect!(LegacyEvent);
 
+/// Lets `createEvent` make an interface whose constructor takes a type and a dictionary with no required member.
+macro_rules! legacy_event {
+    ($interface:ident) => {
+        submit!($crate::dom::events::LegacyEvent {
+            names: &[stringify!($interface)],
+            create: || {
+                let init = FromJs::from_js(Realm::pristine(), Value::UNDEFINED).expect("an empty dictionary");
+                Gc::new($interface::construct("", init)).upcast()
+            },
+        });
+    };
+}
+
+pub(crate) use legacy_event;
+
 submit!(LegacyEvent {
     names: &["Event", "Events", "HTMLEvents", "SVGEvents"],
     create: || Gc::new(Event::untrusted("", EventInit::PLAIN))

@@ -1,6 +1,5 @@
 //! <https://dom.spec.whatwg.org/#interface-customevent>
 
-use super::LegacyEvent;
 use crate::prelude::*;
 
 #[derive(Dictionary)]
@@ -15,11 +14,7 @@ pub struct CustomEvent {
     detail: RefCell<Option<Held>>,
 }
 
-submit!(LegacyEvent {
-    names: &["CustomEvent"],
-    create: || Gc::new(CustomEvent { base: Event::untrusted("", EventInit::PLAIN), detail: RefCell::default() })
-        .upcast(),
-});
+super::legacy_event!(CustomEvent);
 
 #[interface]
 impl CustomEvent {

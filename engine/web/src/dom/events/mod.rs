@@ -9,6 +9,7 @@ mod target;
 
 pub use abort::AbortSignal;
 pub use create::LegacyEvent;
+pub(crate) use create::legacy_event;
 pub use dispatch::{Activation, ActivationPhase, dispatch, dispatch_for_document};
 pub use event::{Event, EventInit};
 pub use target::EventTarget;

@@ -273,3 +273,11 @@ impl Window {
         Document::get_selection(self.document())
     }
 }
+
+/// Chromium has this, and editors inside shadow trees look for it.
+#[interface]
+impl ShadowRoot {
+    fn get_selection(&self) -> Option<Gc<Selection>> {
+        Document::get_selection(self.document())
+    }
+}

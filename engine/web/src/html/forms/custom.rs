@@ -134,7 +134,9 @@ impl ElementInternals {
         if !failures.is_empty() && message.is_empty() {
             return Err(Throw::type_error("The second argument should not be empty if one or more flags are true."));
         }
-        if anchor.is_some_and(|anchor| dom().shadow_including_ancestors(anchor.id).all(|id| id != self.element.id)) {
+        if anchor
+            .is_some_and(|anchor| dom().shadow_including_ancestors(anchor.id).skip(1).all(|id| id != self.element.id))
+        {
             return Err(Throw::dom("NotFoundError", "The anchor should be a descendant of the target element."));
         }
         control.failures.set(failures);

@@ -130,3 +130,5 @@ impl MessageEvent {
         Ok(())
     }
 }
+
+crate::dom::events::legacy_event!(MessageEvent);

@@ -112,3 +112,14 @@ impl BeforeUnloadEvent {
         self.return_value.replace(value);
     }
 }
+
+crate::dom::events::legacy_event!(HashChangeEvent);
+
+submit!(crate::dom::events::LegacyEvent {
+    names: &["BeforeUnloadEvent"],
+    create: || Gc::new(BeforeUnloadEvent {
+        base: Event::untrusted("", EventInit::PLAIN),
+        return_value: RefCell::default()
+    })
+    .upcast(),
+});
