@@ -126,7 +126,8 @@ impl Batch {
                 _ = self.call(element, "disconnectedCallback", |_| [])
             }
             Change::Moved(element) if is_custom(element) => {
-                if !self.call(element, "connectedMoveCallback", |_| []) {
+                let has_own_callback = self.call(element, "connectedMoveCallback", |_| []);
+                if !has_own_callback {
                     self.call(element, "disconnectedCallback", |_| []);
                     self.call(element, "connectedCallback", |_| []);
                 }

@@ -81,7 +81,8 @@ impl Collector {
         let displays = |id: NodeId, wanted| dom.style(id).is_some_and(|style| style.clone_display() == wanted);
         match display {
             Display::Contents => {}
-            _ if tag == "br" => (is_end && is_visible).then(|| self.separate('\n')).unwrap_or_default(),
+            _ if tag == "br" && is_end && is_visible => self.separate('\n'),
+            _ if tag == "br" => {}
             Display::TableCell
                 if is_end && is_visible && dom.following_siblings(id).any(|id| displays(id, display)) =>
             {

@@ -87,9 +87,8 @@ pub fn parse(realm: Realm, source: Option<Object>) -> Result<Vec<Keyframe>> {
     for index in 0..frames.len() {
         let implied = if index == last { Some(1.0) } else { (index == 0).then_some(0.0) };
         let Some(offset) = frames[index].offset.or(implied) else { continue };
-        for between in known.0 + 1..index {
-            frames[between].computed_offset =
-                known.1 + (offset - known.1) * (between - known.0) as f64 / (index - known.0) as f64;
+        for (step, between) in frames[known.0..index].iter_mut().enumerate() {
+            between.computed_offset = known.1 + (offset - known.1) * step as f64 / (index - known.0) as f64;
         }
         (frames[index].computed_offset, known) = (offset, (index, offset));
     }

@@ -1,5 +1,6 @@
 //! <https://html.spec.whatwg.org/#semantics>
 
+mod base;
 pub mod details;
 pub mod dialog;
 pub mod hyperlink;
