@@ -59,7 +59,20 @@ pub(crate) struct Drawing {
     size: Size,
     pub tree: usvg::Tree,
     elements: FxHashMap<String, NodeId>,
-    bounds: FxHashMap<NodeId, [Rect; 2]>,
+    places: FxHashMap<NodeId, Place>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    /// In the content box of the outermost `<svg>`.
+    bounds: Rect,
+    local_bounds: Rect,
+    /// From the element's own space to that content box.
+    transform: Affine,
+}
+
+fn affine(usvg::Transform { sx, ky, kx, sy, tx, ty }: usvg::Transform) -> Affine {
+    Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from))
 }
 
 #[derive(Default)]
@@ -96,7 +109,7 @@ impl InlineSvg {
         };
         writer.write(own.node, None, true, 0);
         let mut drawing =
-            Drawing { size, tree: parse(&writer.markup)?, elements: writer.elements, bounds: FxHashMap::default() };
+            Drawing { size, tree: parse(&writer.markup)?, elements: writer.elements, places: FxHashMap::default() };
         let rect = |rect: usvg::Rect| {
             Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into())
         };
@@ -105,11 +118,13 @@ impl InlineSvg {
             [usvg::Node::Group(inner)] if inner.id().is_empty() => inner,
             _ => drawing.tree.root(),
         };
-        drawing.bounds.insert(own.node, [size.to_rect(), rect(content.bounding_box())]);
+        let (local_bounds, transform) = (rect(content.bounding_box()), affine(content.abs_transform()));
+        drawing.places.insert(own.node, Place { bounds: size.to_rect(), local_bounds, transform });
         let mut pending: Vec<&usvg::Node> = drawing.tree.root().children().iter().collect();
         while let Some(node) = pending.pop() {
-            let rects = [node.abs_bounding_box(), node.bounding_box()].map(rect);
-            drawing.bounds.extend(drawing.elements.get(node.id()).map(|&element| (element, rects)));
+            let [bounds, local_bounds] = [node.abs_bounding_box(), node.bounding_box()].map(rect);
+            let place = Place { bounds, local_bounds, transform: affine(node.abs_transform()) };
+            drawing.places.extend(drawing.elements.get(node.id()).map(|&element| (element, place)));
             if let usvg::Node::Group(group) = node {
                 pending.extend(group.children());
             }
@@ -144,10 +159,9 @@ impl Drawing {
         let path = match node {
             _ if events == PointerEvents::None => return false,
             usvg::Node::Path(path) => path,
-            _ => return self.bounds.get(&element).is_some_and(|bounds| bounds[0].contains(point)),
+            _ => return self.places.get(&element).is_some_and(|place| place.bounds.contains(point)),
         };
-        let usvg::Transform { sx, ky, kx, sy, tx, ty } = path.abs_transform();
-        let (point, outline) = (Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from)).inverse() * point, outline(path));
+        let (point, outline) = (affine(path.abs_transform()).inverse() * point, outline(path));
         let is_on_stroke = path.stroke().is_some_and(|stroke| {
             let reach = f64::from(stroke.width().get()) / 2.0;
             outline.segments().any(|segment| segment.nearest(point, 0.1).distance_sq <= reach * reach)
@@ -170,22 +184,35 @@ fn outline(path: &usvg::Path) -> BezPath {
 }
 
 impl Layout {
-    /// The box of the outermost `<svg>` around an element, and the element's bounds in that and in its own space.
-    fn svg_bounds(&self, dom: &Dom, node: NodeId) -> Option<(BoxId, [Rect; 2])> {
+    /// The box of the outermost `<svg>` around a node, and where the node is. A part of a `<text>` counts as all of it.
+    fn svg_place(&self, dom: &Dom, node: NodeId) -> Option<(BoxId, Place)> {
+        let is_text_part = |node: NodeId| {
+            dom[node].as_element().is_none_or(|element| matches!(&*element.name.local, "tspan" | "textPath"))
+        };
+        let node = dom.flat_ancestors(node).find(|&node| !is_text_part(node))?;
         dom[node].as_element().filter(|element| element.name.ns == ns!(svg))?;
         let id = dom.flat_ancestors(node).find_map(|ancestor| self.tree.box_of(ancestor))?;
         let Shows::Svg(svg) = self.tree[id].shows()? else { return None };
-        Some((id, *svg.drawing(dom, &self.tree[id])?.bounds.get(&node)?))
+        Some((id, *svg.drawing(dom, &self.tree[id])?.places.get(&node)?))
     }
 
     pub(crate) fn svg_quad(&self, dom: &Dom, node: NodeId) -> Option<Quad> {
-        let (id, [bounds, _]) = self.svg_bounds(dom, node)?;
+        let (id, Place { bounds, .. }) = self.svg_place(dom, node)?;
         Some(Quad::new(bounds + self.tree[id].content_box().origin().to_vec2(), self.placement(id).transform))
     }
 
     /// <https://svgwg.org/svg2-draft/coords.html#BoundingBoxes>
     pub fn svg_bounding_box(&self, dom: &Dom, node: NodeId) -> Option<Rect> {
-        Some(self.svg_bounds(dom, node)?.1[1])
+        Some(self.svg_place(dom, node)?.1.local_bounds)
+    }
+
+    /// From an SVG element's own space to its outermost `<svg>`, and from there to the viewport.
+    pub fn svg_transforms(&self, dom: &Dom, node: NodeId) -> Option<[Affine; 2]> {
+        let (id, place) = self.svg_place(dom, node)?;
+        Some([
+            place.transform,
+            self.placement(id).transform * Affine::translate(self.tree[id].content_box().origin().to_vec2()),
+        ])
     }
 }
 

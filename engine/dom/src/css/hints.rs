@@ -23,7 +23,7 @@ const WITH_BACKGROUND: &[&str] = &["body", "marquee", "table", "tbody", "td", "t
 const HEADINGS: &[&str] = &["h1", "h2", "h3", "h4", "h5", "h6"];
 
 const HTML_HINTS: &[Hint] = &[
-    (&[], "hidden", &["display"], |value| (!value.eq_ignore_ascii_case("until-found")).then(|| "none".into())),
+    (&[], "hidden", &["display"], |_| verbatim("none")),
     (&[], "dir", &["direction"], |value| keyword(value, &[("ltr", "ltr"), ("rtl", "rtl")])),
     (&[], "contenteditable", &["overflow-wrap"], |value| keyword(value, &[("", "break-word"), ("true", "break-word")])),
     (&[], "draggable", &["user-select"], |value| keyword(value, &[("true", "none")])),

@@ -10,7 +10,7 @@ use crate::inline::{Lines, Source};
 use crate::styles::{INITIAL, Style, StyleExt};
 
 /// Layout recurses, so what lies deeper gets no box.
-const MAX_DEPTH: usize = 400;
+const MAX_DEPTH: usize = 200;
 
 /// Gathers what a container holds, with its spans flattened.
 pub(super) struct Collector<'a, 'tree> {

@@ -67,7 +67,13 @@ impl Layout {
 
     /// The border areas of an element's fragments, or the line fragments of a text node.
     pub fn quads(&self, dom: &Dom, node: NodeId) -> Vec<Quad> {
-        if dom[node].as_text().is_some() {
+        let is_in_svg = || {
+            dom[node]
+                .parent
+                .and_then(|parent| dom[parent].as_element())
+                .is_some_and(|parent| parent.name.ns == tine_dom::ns!(svg))
+        };
+        if dom[node].as_text().is_some() && !is_in_svg() {
             return self.text_quads(dom, node, 0..u32::MAX);
         }
         let Some(id) = self.tree.box_of(node) else { return self.svg_quad(dom, node).into_iter().collect() };

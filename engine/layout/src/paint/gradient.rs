@@ -70,7 +70,7 @@ impl Painter<'_> {
         };
         let along = |length: f64| move |position: &LengthPercentage| resolve(position, length) / length;
         // Each gradient is drawn in a space where it runs from 0 to 1.
-        let (stops, space, flags) = match gradient {
+        let (mut stops, space, flags) = match gradient {
             Gradient::Linear { direction, items, flags, .. } => {
                 let across = |side: &HorizontalPositionKeyword| {
                     if *side == HorizontalPositionKeyword::Left { -1.0 } else { 1.0 }
@@ -114,7 +114,13 @@ impl Painter<'_> {
                 )
             }
         };
-        let (Some(&(from, _)), Some(&(to, _))) = (stops.first(), stops.last()) else { return };
+        let (Some(&(mut from, first)), Some(&(mut to, last))) = (stops.first(), stops.last()) else { return };
+        if !flags.contains(GradientFlags::REPEATING) {
+            // Room at both ends keeps the outer colours where stops coincide.
+            (from, to) = (from.min(0.0), to.max(1.0) + 0.01);
+            stops.insert(0, (from, first));
+            stops.push((to, last));
+        }
         let to = to.max(from + 1e-4);
         let brush = match gradient {
             Gradient::Linear { .. } => peniko::Gradient::new_linear((from, 0.0), (to, 0.0)),

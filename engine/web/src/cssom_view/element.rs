@@ -8,7 +8,6 @@ use tine_layout::{Quad, Rect, Size};
 use super::{bounding_rect, is_rendered, quads, viewport_size, with_layout};
 use crate::geometry::{DOMRect, DOMRectList};
 use crate::prelude::*;
-use crate::svg::SVGGraphicsElement;
 use crate::ui_events::getters;
 
 #[derive(Dictionary)]
@@ -134,13 +133,5 @@ impl Element {
         !((options.check_visibility_css || options.visibility_property) && is_hidden()
             || (options.check_opacity || options.opacity_property)
                 && styles.any(|style| style.get_effects().opacity == 0.0))
-    }
-}
-
-#[interface]
-impl SVGGraphicsElement {
-    #[method("getBBox")]
-    fn get_bbox(&self) -> DOMRect {
-        with_layout(self.id, |layout, dom| layout.svg_bounding_box(dom, self.id)).unwrap_or_default().into()
     }
 }

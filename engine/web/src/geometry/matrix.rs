@@ -157,6 +157,13 @@ impl From<Matrix> for DOMMatrix {
     }
 }
 
+impl From<tine_layout::Affine> for DOMMatrix {
+    fn from(transform: tine_layout::Affine) -> Self {
+        let [a, b, c, d, e, f] = transform.as_coeffs();
+        Matrix::new(Transform3D::new_2d(a, b, c, d, e, f)).into()
+    }
+}
+
 impl DOMMatrixReadOnly {
     fn get(&self) -> Matrix {
         Matrix { transform: Transform3D::from_array(self.numbers.get()), is_flat: self.is_flat.get() }

@@ -6,6 +6,8 @@ mod quad;
 mod rect;
 mod svg_factory;
 
+pub use matrix::DOMMatrix;
+pub use point::DOMPoint;
 pub use rect::{DOMRect, DOMRectList, DOMRectReadOnly};
 
 /// Gives a read-only interface and its writable child the attributes that are kept in its array `numbers`.

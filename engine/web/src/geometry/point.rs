@@ -32,7 +32,7 @@ pub struct DOMPoint {
 }
 
 impl DOMPoint {
-    pub(super) fn new(numbers: [f64; 4]) -> DOMPoint {
+    pub fn new(numbers: [f64; 4]) -> DOMPoint {
         DOMPoint { base: DOMPointReadOnly { numbers: numbers.into() } }
     }
 

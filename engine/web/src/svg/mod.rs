@@ -1,6 +1,7 @@
 //! The interfaces of SVG and MathML elements: <https://svgwg.org/svg2-draft/types.html>
 
 mod animated;
+mod geometry;
 
 use self::animated::SVGAnimatedString;
 use crate::dom::ElementInterface;
