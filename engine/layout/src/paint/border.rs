@@ -68,8 +68,8 @@ impl Painter<'_> {
             }
             (_, kind, tint) => {
                 let is_shaded = match kind {
-                    BorderStyle::Inset | BorderStyle::Groove => side % 3 == 0,
-                    BorderStyle::Outset | BorderStyle::Ridge => side % 3 != 0,
+                    BorderStyle::Inset | BorderStyle::Groove => matches!(side, 0 | 3),
+                    BorderStyle::Outset | BorderStyle::Ridge => matches!(side, 1 | 2),
                     _ => false,
                 };
                 painter.fill(

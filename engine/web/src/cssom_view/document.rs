@@ -13,13 +13,16 @@ use crate::prelude::*;
 use crate::ui_events::getters;
 
 impl Node {
-    /// Up to `limit` elements at a point, as this tree sees them. Slotted text counts as its parent, not as its slot.
+    /// Up to `limit` elements at a point, as this tree sees them. As in Chromium, a list leaves out hits on text,
+    /// while a single hit on slotted text gives its parent and not its slot.
     fn elements_at(&self, x: f64, y: f64, limit: usize) -> Result<Vec<Gc<Node>>> {
         let mut elements = Vec::new();
         hit_test(self.document().id, Point::new(finite(x)?, finite(y)?), |hit| {
             let dom = dom();
             let element = dom.shadow_including_ancestors(hit).find(|&node| dom[node].is_element());
-            let element = element.map(|element| dom.retarget(element, Some(self.id)));
+            let element = element
+                .filter(|&element| limit == 1 || element == hit)
+                .map(|element| dom.retarget(element, Some(self.id)));
             elements.extend(element.filter(|element| elements.last() != Some(element)));
             if elements.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
