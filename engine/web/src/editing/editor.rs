@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use icu_segmenter::GraphemeClusterSegmenter;
 use tine_dom::Boundary;
 use tine_dom::text::{byte_offset, utf16_length};
 
@@ -242,9 +241,11 @@ fn admit(field: &TextControl, view: &View, replaced: &Range<usize>, mut text: St
     }
     if let Some(limit) = field.length_limit(local_name!("maxlength")) {
         let room = limit.saturating_sub(utf16_length(&view.text) - utf16_length(&view.text[replaced.clone()]));
-        let fitting =
-            GraphemeClusterSegmenter::new().segment_str(&text).take_while(|&end| utf16_length(&text[..end]) <= room);
-        text.truncate(fitting.last().unwrap_or(0));
+        let mut used = 0;
+        text.retain(|c| {
+            used += c.len_utf16() as u32;
+            used <= room
+        });
     }
     text
 }

@@ -23,8 +23,11 @@ pub(super) fn is_selected(dom: &Dom, option: NodeId) -> bool {
 }
 
 fn text_of(dom: &Dom, option: NodeId) -> String {
-    let is_script =
-        |id: NodeId| dom[id].as_element().is_some_and(|element| element.name.local == local_name!("script"));
+    let is_script = |id: NodeId| {
+        dom[id].as_element().is_some_and(|element| {
+            element.name.local == local_name!("script") && matches!(element.name.ns, ns!(html) | ns!(svg))
+        })
+    };
     let is_shown = |&text: &NodeId| !dom.ancestors(text).take_while(|&id| id != option).any(is_script);
     collapse_whitespace(
         &dom.descendants(option).filter(is_shown).filter_map(|id| dom[id].as_text()).collect::<String>(),

@@ -153,8 +153,8 @@ fn follow_children(change: &Change) {
         let dom = dom();
         dom.inclusive_ancestors(parent).filter(|&id| is_group(&dom, id)).collect()
     };
-    let has_input = || added.iter().chain(removed).any(|&child| dom()[child].is_html(&local_name!("input")));
-    if !is_connected && (!groups.is_empty() || has_input()) {
+    let has_lost_input = || removed.iter().any(|&child| dom()[child].is_html(&local_name!("input")));
+    if !is_connected && (!groups.is_empty() || has_lost_input()) {
         for control in added.iter().chain(removed).flat_map(|&child| controls_within(child)) {
             native::<HTMLInputElement>(control).into_iter().for_each(|input| input.change_group());
             refresh(control);

@@ -235,7 +235,9 @@ fn activate(element: NodeId, event: &Gc<Event>, phase: ActivationPhase) {
 submit!(Activation {
     applies: |dom, id| {
         let kind = dom[id].is_html(&local_name!("input")).then(|| InputType::of(dom, id));
-        kind.is_some_and(|kind| kind.is_button() || kind.is_checkable() || kind == InputType::File)
+        // A listener may yet turn a field into a button, but the click is not kept from a link for that.
+        let is_in_link = || dom.ancestors(id).any(|id| dom[id].as_element().is_some_and(|element| element.is_link()));
+        kind.is_some_and(|kind| kind != InputType::Hidden && !(kind.has_own_value() && is_in_link()))
     },
     run: activate
 });
