@@ -2,7 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { useBrowser } from './lib/browser.mjs';
 
-const browser = useBrowser();
+function echo(request, response) {
+  response.writeHead(200, { 'content-type': 'text/plain' }).write(`${request.headers['content-type']}\n`);
+  request.pipe(response);
+}
+
+const browser = useBrowser({ routes: { '/echo': echo } });
 
 /** Opens some markup. `seen()` gives the events of the named types since it was last called. */
 async function open(t, markup, types = '', options = {}) {
@@ -71,6 +76,13 @@ test('the client answers a file chooser', async (t) => {
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.click('#f')]);
   await chooser.setFiles(import.meta.filename);
   assert.deepEqual([await seen(), await page.evaluate(() => f.files[0].name)], ['input:f change:f', 'input.test.mjs']);
+});
+
+test('a form posts its file as multipart', async (t) => {
+  const { page } = await open(t, `<form action="${browser.site.origin}/echo" method=post enctype=multipart/form-data><input type=file name=f><button>Send`);
+  await page.setInputFiles('input', { name: 'note.txt', mimeType: 'text/plain', buffer: Buffer.from('payload') });
+  await Promise.all([page.waitForURL('**/echo'), page.click('button')]);
+  assert.match(await page.textContent('body'), /multipart.form-data; boundary=.*note\.txt.*text.plain.*payload/s);
 });
 
 test('a tap fires touch events and then a click', async (t) => {

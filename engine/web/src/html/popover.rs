@@ -175,9 +175,7 @@ fn follow(element: NodeId, step: Step) {
     match step {
         Step::Disconnected if is_open(&dom(), element) => node(element).upcast::<HTMLElement>().set_popover_open(false),
         Step::Attribute { name, old } if &*name.local == "popover" && MODES.state(old) != mode_of(&dom(), element) => {
-            if is_open(&dom(), element) {
-                node(element).upcast::<HTMLElement>().hide(true, None);
-            }
+            node(element).upcast::<HTMLElement>().hide(true, None)
         }
         _ => {}
     }

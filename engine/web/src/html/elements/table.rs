@@ -158,7 +158,8 @@ extend!(HTMLTableElement, |members| {
                 .to_js(call.realm()))
         });
         members.method(format!("delete{stem}"), 0, move |call| {
-            this(call).map(|table| table.delete_part(tag).to_js(call.realm()))
+            this(call)?.delete_part(tag);
+            Ok(Value::UNDEFINED)
         });
     }
 });
