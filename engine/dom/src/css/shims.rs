@@ -42,6 +42,9 @@ fn shim_at(text: &str) -> Option<(usize, String)> {
             .filter(|name| PSEUDO_ELEMENTS.iter().any(|start| starts_with(name, start)))?;
         return Some((name.len() + 2, format!("element-{}", name.to_ascii_lowercase())));
     }
+    if starts_with(text, ":first-line") {
+        return Some((":first-line".len(), "element-first-line".into()));
+    }
     let is_here = |(own, _): &&(&str, &str)| starts_with(text, own) && !text[own.len()..].starts_with(is_name);
     PSEUDO_CLASSES.iter().find(is_here).map(|&(own, state)| (own.len(), state.into()))
 }

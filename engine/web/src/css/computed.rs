@@ -1,5 +1,6 @@
 //! <https://drafts.csswg.org/cssom/#dom-window-getcomputedstyle>
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use style::properties::{ComputedValues, Importance, LonghandId, NonCustomPropertyId};
@@ -42,14 +43,21 @@ impl ComputedStyle {
         dom().resolved_style(element.id, self.pseudo.as_ref())
     }
 
-    pub fn names(&self) -> &'static [&'static str] {
+    /// The longhands, and then the custom properties.
+    pub fn names(&self) -> impl Iterator<Item = Cow<'static, str>> {
         static LONGHANDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
             let names = NonCustomPropertyId::iter().filter_map(|id| Some(id.as_longhand()?.name()));
             let mut names: Vec<_> = names.filter(|name| property_named(name).is_some()).collect();
             names.sort_by_key(|name| (name.starts_with('-'), *name));
             names
         });
-        if self.values().is_some() { &LONGHANDS } else { &[] }
+        let values = self.values();
+        let longhands = if values.is_some() { &LONGHANDS[..] } else { &[] };
+        let custom = (0..).map_while(move |index| {
+            let (name, value) = values.as_ref()?.custom_properties().property_at(index)?;
+            Some(value.as_ref().map(|_| format!("--{name}").into()))
+        });
+        longhands.iter().map(|&name| name.into()).chain(custom.flatten())
     }
 
     pub fn value_of(&self, property: &PropertyId) -> String {

@@ -170,7 +170,7 @@ impl CSSStyleDeclaration {
     #[get]
     fn length(&self) -> u32 {
         (match (&self.source, self.font_face()) {
-            (Source::Computed(style), _) => style.names().len(),
+            (Source::Computed(style), _) => style.names().count(),
             (_, Some(face)) => read(face, |face| face.descriptors.len()),
             _ => self.look(PropertyDeclarationBlock::len),
         }) as u32
@@ -179,7 +179,7 @@ impl CSSStyleDeclaration {
     fn item(&self, index: u32) -> String {
         let index = index as usize;
         let name = match (&self.source, self.font_face()) {
-            (Source::Computed(style), _) => style.names().get(index).map(|&name| name.into()),
+            (Source::Computed(style), _) => style.names().nth(index).map(Into::into),
             (_, Some(face)) => read(face, |face| Some(face.descriptors.at(index)?.name().into())),
             _ => self.look(|block| Some(block.declarations().get(index)?.id().name().into_owned())),
         };

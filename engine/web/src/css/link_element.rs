@@ -11,6 +11,8 @@ use crate::prelude::*;
 html_element!(HTMLLinkElement, ["link"], {
     /// What was last asked for, so that a write which changes nothing loads nothing.
     wanted: RefCell<Option<(Url, Purpose, Option<String>)>>,
+    /// Its `disabled` attribute was removed, which turns on even an alternate sheet.
+    pub is_explicitly_enabled: Cell<bool>,
 });
 
 #[rustfmt::skip]
@@ -94,6 +96,9 @@ fn follow(id: NodeId, step: Step) {
     let link: Gc<HTMLLinkElement> = node(id).upcast();
     if let Some(name) = step.attribute() {
         SheetOwner::attribute_changed(&link, name);
+        if *name == local_name!("disabled") && !link.has(name) {
+            link.is_explicitly_enabled.set(true);
+        }
     }
     let wanted = link.target().filter(|_| !matches!(step, Step::Disconnected));
     if link.wanted.replace(wanted.clone()) == wanted {

@@ -63,7 +63,9 @@ impl StyleScope {
         let mut seen = rustc_hash::FxHashSet::default();
         let applies = |sheet: &&Gc<CSSStyleSheet>| {
             let title = sheet.title();
-            (title.is_none() && !SheetOwner::is_alternate(sheet) || title.is_some() && title == preferred)
+            (title.is_none() && !SheetOwner::is_alternate(sheet)
+                || title.is_some() && title == preferred
+                || SheetOwner::is_explicitly_enabled(sheet))
                 && seen.insert(sheet.as_any().address())
         };
         // A sheet that is adopted twice counts in its last place.

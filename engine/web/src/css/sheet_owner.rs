@@ -40,6 +40,11 @@ impl SheetOwner {
         sheet.owner_node().is_some_and(|owner| super::link_element::has_relation(&owner, "alternate"))
     }
 
+    pub fn is_explicitly_enabled(sheet: &CSSStyleSheet) -> bool {
+        let link = sheet.owner_node().and_then(|owner| owner.cast::<super::link_element::HTMLLinkElement>());
+        link.is_some_and(|link| link.is_explicitly_enabled.get())
+    }
+
     /// Lists the element among those of its tree that have a sheet.
     pub fn enlist(element: &Gc<Element>) {
         let root = node(dom()[element.id].root);

@@ -144,6 +144,19 @@ fn dispatch_along(event: &Gc<Event>, path: Vec<Stop>) -> bool {
 /// <https://dom.spec.whatwg.org/#concept-event-listener-invoke>
 fn invoke(event: &Gc<Event>, stop: &Stop, phase: u16) {
     let kind = event.kind.borrow().clone();
+    let legacy = match &*kind {
+        "animationend" => Some("webkitAnimationEnd"),
+        "animationiteration" => Some("webkitAnimationIteration"),
+        "animationstart" => Some("webkitAnimationStart"),
+        "transitionend" => Some("webkitTransitionEnd"),
+        _ => None,
+    };
+    if let Some(legacy) = legacy.filter(|_| event.is_trusted() && !stop.current.has_listener(&kind)) {
+        event.kind.replace(legacy.into());
+        invoke(event, stop, phase);
+        event.kind.replace(kind);
+        return;
+    }
     let applies = |listener: &&Listener| listener.capture == (phase == Event::CAPTURING_PHASE) && listener.kind == kind;
     let serials: SmallVec<[u64; 4]> =
         stop.current.listeners.borrow().iter().filter(applies).map(|listener| listener.serial).collect();
