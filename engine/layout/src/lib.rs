@@ -85,6 +85,11 @@ impl Layout {
         )
     }
 
+    /// Whether a box with this style is the containing block of its fixed descendants.
+    pub fn contains_fixed_boxes(style: &style::properties::ComputedValues) -> bool {
+        stylo_taffy::convert::containing_block_claims(style).fixed
+    }
+
     fn moved(&mut self) {
         self.derived.get_mut().clear();
     }

@@ -3,7 +3,7 @@
 use style::computed_values::position::T as Position;
 use style::computed_values::visibility::T as Visibility;
 use tine_dom::{Dom, QuirksMode};
-use tine_layout::{Quad, Rect, Size};
+use tine_layout::{Layout, Quad, Rect, Size};
 
 use super::{bounding_rect, is_rendered, quads, viewport_size, with_layout};
 use crate::geometry::{DOMRect, DOMRectList};
@@ -97,7 +97,7 @@ fn offset_parent(dom: &Dom, element: NodeId) -> Option<NodeId> {
     let mut is_fixed = own == Position::Fixed;
     for ancestor in dom.flat_ancestors(element).skip(1).take_while(|_| body != Some(element)) {
         let Some(style) = dom.style(ancestor).filter(|style| !style.get_box().display.is_contents()) else { continue };
-        let holds_fixed = style.get_box().has_transform_or_perspective() || !style.get_effects().filter.0.is_empty();
+        let holds_fixed = Layout::contains_fixed_boxes(&style);
         let is_in_table =
             own == Position::Static && matches!(dom[ancestor].html_tag().map_or("", |tag| tag), "table" | "td" | "th");
         if holds_fixed
