@@ -56,6 +56,17 @@ test('editable content splits and joins its lines', async (t) => {
   assert.equal(await page.innerHTML('#e'), '<p>ab c</p><p><br></p>');
 });
 
+test('an empty editing host takes text, undo and redo', async (t) => {
+  const { page, press } = await open(t, '<div id=e contenteditable></div>');
+  await page.locator('#e').click();
+  await press('a b Control+z');
+  assert.equal(await page.textContent('#e'), '');
+  await press('Control+Shift+z');
+  assert.equal(await page.textContent('#e'), 'ab');
+  await page.fill('#e', 'one\ntwo');
+  assert.equal(await page.innerHTML('#e'), 'one<div>two</div>');
+});
+
 test('a drag carries its data to the target', async (t) => {
   const markup = `<p id=s draggable=true ondragstart="event.dataTransfer.setData('text', 'cargo')">Source</p>
     <p id=d ondragover="return false" ondrop="this.textContent = event.dataTransfer.getData('text'); return false">Target</p>`;
