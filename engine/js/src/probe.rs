@@ -161,6 +161,8 @@ pub(crate) fn self_test() -> Result<(), StartError> {
     object.define("half", Value::number(0.5), Attributes::HIDDEN);
     require(holds("(object) => object.half === 0.5 && !Object.keys(object).length", object.value()), "properties")?;
 
+    require(crate::binding::globals::can_be_lazy(), "lazy properties")?;
+
     let bytes = Object::uint8_array(realm, &[1, 2, 3]).map_or(Value::NULL, Value::from);
     require(holds("(bytes) => String(bytes) === '1,2,3'", bytes), "typed arrays")?;
 

@@ -45,7 +45,8 @@ pub(crate) struct RealmData {
     pub module_loader: Held<Object>,
     pub modules: OnceCell<Held<Object>>,
     array_methods: Vec<Held<Object>>,
-    glue: RefCell<FxHashMap<usize, Held<Object>>>,
+    /// The results of glue scripts and lazy globals, by their address.
+    pub glue: RefCell<FxHashMap<usize, Held<Object>>>,
 }
 
 impl Realm {
@@ -54,7 +55,7 @@ impl Realm {
     pub fn new<T: Interface>(world: World, global: &Gc<T>, proxy: Option<Object>) -> Realm {
         let realm = Realm::create(world, global, proxy);
         class::install_global(realm, T::CLASS);
-        class::expose_interfaces(realm);
+        crate::binding::globals::expose(realm);
         realm
     }
 

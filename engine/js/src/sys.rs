@@ -24,6 +24,20 @@ pub struct StringImpl {
 pub struct PropertyDescriptor([u64; 4]);
 
 #[repr(C)]
+pub struct StringView {
+    pub characters: *const u8,
+    pub length: u32,
+    pub is_latin1: bool,
+}
+
+#[repr(C)]
+pub struct StringVector {
+    pub strings: *const *mut StringImpl,
+    pub capacity: u32,
+    pub length: u32,
+}
+
+#[repr(C)]
 pub struct Marker {
     pub is_marked: unsafe extern "C" fn(*mut Marker, Bits) -> bool,
     pub mark: unsafe extern "C" fn(*mut Marker, Bits),
@@ -173,6 +187,12 @@ unsafe extern "C" {
     pub safe fn keep_options_writable();
     #[link_name = "_ZN3WTF27releaseFastMallocFreeMemoryEv"]
     pub safe fn release_free_memory();
+    #[link_name = "_ZN3WTF19setTimeZoneOverrideENS_10StringViewE"]
+    pub fn override_time_zone(name: StringView) -> bool;
+    #[link_name = "_ZN3WTF15isTimeZoneValidENS_10StringViewE"]
+    pub fn is_time_zone(name: StringView) -> bool;
+    #[link_name = "_ZN3WTF30overrideUserPreferredLanguagesERKNS_6VectorINS_6StringELm0ENS_15CrashOnOverflowELm16ENS_10FastMallocEEE"]
+    pub fn override_languages(languages: *const StringVector);
     #[link_name = "_ZN3WTF7RunLoop16currentSingletonEv"]
     pub safe fn current_run_loop() -> Ptr;
     #[link_name = "_ZN3WTF10ParkingLot11forEachImplERKNS_12ScopedLambdaIFvRNS_6ThreadEPKvEEE"]
@@ -245,6 +265,8 @@ unsafe extern "C" {
         descriptor: *const PropertyDescriptor,
         throws: bool,
     ) -> bool;
+    #[link_name = "_ZN3JSC8JSObject23putDirectCustomAccessorERNS_2VMENS_12PropertyNameENS_7JSValueEj"]
+    pub fn define_custom_value(object: Bits, vm: Ptr, name: *mut StringImpl, hooks: Bits, attributes: c_uint) -> bool;
     #[link_name = "_ZN3JSC18PropertyDescriptor13setDescriptorENS_7JSValueEj"]
     pub fn describe_value(descriptor: *mut PropertyDescriptor, value: Bits, attributes: c_uint);
     #[link_name = "_ZN3JSC18PropertyDescriptor9setGetterENS_7JSValueE"]

@@ -32,8 +32,8 @@ impl Vm {
             // SAFETY: an unused key reads as null.
             (key, unsafe { libc::pthread_getspecific(key) })
         });
-        // SAFETY: the values are aligned pointers to live data, and the run loop's holder starts with it.
         let holds_run_loop = |&(_, value): &(_, Ptr)| {
+            // SAFETY: the values are aligned pointers to live data, and the run loop's holder starts with it.
             value.addr() > 0xffff && value.addr() % 8 == 0 && unsafe { value.cast::<Ptr>().read() } == run_loop
         };
         let slot = slots.into_iter().find(holds_run_loop).expect("the run loop is thread-local");

@@ -73,6 +73,7 @@ pub fn start() {
     add_session(Session::default());
     browser::subscribe(|event| {
         crate::domains::target::follow(event);
+        crate::domains::downloads::follow(event);
         let Some(page) = event.page() else { return };
         for session in sessions().iter().filter(|session| session.shows(&page)) {
             inventory::iter::<Listener>().for_each(|listener| (listener.0)(session, event));

@@ -145,14 +145,20 @@ impl RawFn {
     }
 }
 
+/// Runs Rust code that script has called.
+#[inline]
+pub(crate) fn from_script<T>(run: impl FnOnce() -> T) -> std::thread::Result<T> {
+    let depth = &Vm::current().call_depth;
+    depth.set(depth.get() + 1);
+    let outcome = catch_unwind(AssertUnwindSafe(run));
+    depth.set(depth.get() - 1);
+    outcome
+}
+
 /// Runs a member. A panic becomes an exception, so that a fault in one API fails one test and says where.
 fn dispatch(context: Ptr, frame: *const Bits, body: fn(&Call) -> Result<Value>, prefix: &str, rejects: bool) -> Bits {
     let call = Call { realm: Realm(context), frame };
-    let depth = &Vm::current().call_depth;
-    depth.set(depth.get() + 1);
-    let outcome = catch_unwind(AssertUnwindSafe(|| body(&call)));
-    depth.set(depth.get() - 1);
-    let thrown = match outcome {
+    let thrown = match from_script(|| body(&call)) {
         Ok(Ok(value)) => return value.0,
         Ok(Err(thrown)) => thrown.in_context(prefix),
         Err(panic) => {

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use super::call::{CallClosure, RawFn};
 use super::{exotic, named_globals};
@@ -52,18 +52,11 @@ pub struct Extension {
     pub describe: fn(&mut Members),
 }
 
-/// A global property that is not an interface written in Rust. Submit it with [`submit!`](crate::submit).
-pub struct LazyGlobal {
-    pub name: &'static str,
-    pub create: fn(Realm) -> Result<Value>,
-}
-
 /// Lists a class among the global properties.
 pub struct Declared(pub &'static Class);
 
 inventory::collect!(Declared);
 inventory::collect!(Extension);
-inventory::collect!(LazyGlobal);
 
 /// Adds members that come from a table and not from one Rust function each:
 /// `extend!(HTMLElement, |members| members.getter(…))`.
@@ -286,7 +279,7 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
 }
 
 /// A class's constructor and prototype in `realm`.
-fn interface(realm: Realm, class: &'static Class) -> (Object, Object) {
+pub(super) fn interface(realm: Realm, class: &'static Class) -> (Object, Object) {
     let (data, key) = (realm.data(), std::ptr::from_ref(class).addr());
     if let Some(objects) = data.interfaces.borrow().get(&key) {
         return (objects.constructor.get(), objects.prototype.get());
@@ -311,45 +304,11 @@ impl Realm {
     }
 }
 
-#[derive(Clone, Copy)]
-enum GlobalEntry {
-    Class(&'static Class),
-    Other(&'static LazyGlobal),
-}
-
 /// Gives a new realm's global object its prototype and its members.
 pub(crate) fn install_global(realm: Realm, class: &'static Class) {
     let prototype = interface(realm, class).1.value();
     realm.global_object().set_prototype(prototype);
     realm.global().set_prototype(prototype);
-}
-
-/// Gives the global object a lazy property for every interface.
-pub(crate) fn expose_interfaces(realm: Realm) {
-    static ENTRIES: LazyLock<Vec<(&str, GlobalEntry)>> = LazyLock::new(|| {
-        let classes = inventory::iter::<Declared>().map(|declared| declared.0);
-        let classes = classes.filter(|class| !matches!(class.placement, Placement::Hidden | Placement::Transparent));
-        let others = inventory::iter::<LazyGlobal>().map(|global| (global.name, GlobalEntry::Other(global)));
-        let mut entries: Vec<_> = classes.map(|class| (class.name, GlobalEntry::Class(class))).chain(others).collect();
-        entries.sort_by_key(|entry| entry.0);
-        entries
-    });
-
-    let host = &Vm::current().host;
-    for &(name, entry) in ENTRIES.iter().filter(|entry| host.exposes(entry.0)) {
-        // One function both gets and sets, and leaves a plain property in its place.
-        let replace = realm.function(name, 0, move |call| {
-            let realm = call.realm();
-            let value = match entry {
-                _ if call.count() > 0 => call.argument(0),
-                GlobalEntry::Class(class) => interface(realm, class).0.value(),
-                GlobalEntry::Other(global) => (global.create)(realm)?,
-            };
-            realm.global_object().define(name, value, Attributes::HIDDEN);
-            Ok(value)
-        });
-        realm.global_object().define_accessor(name, replace, Some(replace), Attributes::HIDDEN);
-    }
 }
 
 /// The wrapper of `native` in the world of `asking`. A new one gets `prototype`, or else its interface's.

@@ -4,5 +4,6 @@ pub mod call;
 pub mod class;
 pub mod convert;
 pub mod exotic;
+pub mod globals;
 pub mod iterable;
 mod named_globals;

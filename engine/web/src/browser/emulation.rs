@@ -37,6 +37,11 @@ pub struct Emulation {
     pub user_agent: Option<String>,
     /// As in an `Accept-Language` header.
     pub languages: Option<String>,
+    /// For `Intl` and dates, as is `time_zone`. `None` is the system's.
+    pub locale: Option<String>,
+    pub time_zone: Option<String>,
+    /// `None` while the position is unavailable.
+    pub position: Option<crate::geolocation::Position>,
     pub extra_headers: HeaderMap,
     pub is_offline: bool,
     pub latency_ms: f64,

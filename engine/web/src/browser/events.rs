@@ -88,6 +88,7 @@ pub enum BrowserEvent<'a> {
         id: Id,
         activity: SocketActivity<'a>,
     },
+    Download { page: &'a Rc<Page>, download: &'a crate::html::navigation::Download },
     /// `method` is the name of the `console` method.
     Console {
         realm: Realm,
@@ -130,7 +131,7 @@ impl BrowserEvent<'_> {
         use BrowserEvent::*;
         match *self {
             PageOpened(page) | PageClosed(page) | WindowOpenRequested { page, .. } => Some(page.clone()),
-            DialogOpened { page, .. } | DialogClosed { page, .. } => Some(page.clone()),
+            Download { page, .. } | DialogOpened { page, .. } | DialogClosed { page, .. } => Some(page.clone()),
             FrameAttached(frame) | FrameDetached(frame) | DocumentUnloaded(frame) | DocumentOpened(frame) => {
                 Some(frame.page())
             }

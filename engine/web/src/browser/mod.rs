@@ -9,6 +9,7 @@ mod extensions;
 mod frame;
 mod host;
 mod page;
+pub mod regional;
 
 pub use blocking::{block_on, block_until, serve_while_blocked};
 pub use context::Context;

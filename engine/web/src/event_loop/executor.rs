@@ -79,8 +79,9 @@ impl Spawned {
     pub fn poll(self) {
         let entries = &EXECUTOR.get().entries;
         let taken =
-            entries.borrow_mut().get_mut(&self).and_then(|entry| Some((entry.future.take()?, entry.waker.clone())));
-        let Some((mut future, waker)) = taken else { return };
+            entries.borrow_mut().get_mut(&self).and_then(|entry| Some((entry.future.take()?, entry.waker.clone(), entry.owner)));
+        let Some((mut future, waker, owner)) = taken else { return };
+        owner.into_iter().for_each(crate::browser::regional::enter_owner);
         if future.as_mut().poll(&mut Context::from_waker(&waker)).is_ready() {
             return self.cancel();
         }

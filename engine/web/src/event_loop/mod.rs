@@ -78,7 +78,8 @@ pub fn run_ready() {
     executor::queue_woken();
     let ready = TASKS.get().borrow().len();
     for _ in 0..ready {
-        let Some((_, task)) = TASKS.get().borrow_mut().pop_front() else { break };
+        let Some((owner, task)) = TASKS.get().borrow_mut().pop_front() else { break };
+        owner.into_iter().for_each(crate::browser::regional::enter_owner);
         // The panic hook has reported it. Other pages, and most often this one, can go on.
         let _ = catch_unwind(AssertUnwindSafe(task));
         checkpoint();

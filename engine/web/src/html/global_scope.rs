@@ -21,7 +21,7 @@ pub struct GlobalScope {
     /// On the real clock.
     pub time_origin: f64,
     pub(crate) realms: RefCell<Vec<(World, Held<Realm>)>>,
-    owner: Owner,
+    pub(crate) owner: Owner,
     is_active: Cell<bool>,
     endings: RefCell<Vec<Box<dyn FnOnce()>>>,
 }

@@ -8,9 +8,8 @@ use crate::prelude::*;
 /// Runs `script`, which calls into a page. Reports what it throws, and then runs microtasks if no other script is on
 /// the stack. Code of a document that has been unloaded does not run.
 pub fn run(realm: Realm, script: impl FnOnce() -> Result<Value>) -> Option<Value> {
-    if !realm.global_native::<GlobalScope>()?.is_active() {
-        return None;
-    }
+    let scope = realm.global_native::<GlobalScope>().filter(|scope| scope.is_active())?;
+    browser::regional::enter(&scope);
     let result = script().inspect_err(|thrown| report_exception(realm, thrown)).ok();
     event_loop::checkpoint();
     result

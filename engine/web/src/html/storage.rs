@@ -12,7 +12,7 @@ use crate::prelude::*;
 /// In UTF-16 code units of keys and values, as in Chromium.
 const QUOTA: usize = 5 * 1024 * 1024;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct Area {
     items: RefCell<BTreeMap<String, Utf16>>,
     size: Cell<usize>,
@@ -21,6 +21,12 @@ struct Area {
 /// A context has these for `localStorage`, and a page for `sessionStorage`.
 #[derive(Default)]
 struct Areas(RefCell<HashMap<Origin, Rc<Area>>>);
+
+/// Starts a popup with a copy of its opener's `sessionStorage`.
+pub(crate) fn copy_session(opener: &browser::Page, popup: &browser::Page) {
+    let copy = |(origin, area): (&Origin, &Rc<Area>)| (origin.clone(), Rc::new(Area::clone(area)));
+    popup.state.get::<Areas>().0.replace(opener.state.get::<Areas>().0.borrow().iter().map(copy).collect());
+}
 
 #[derive(Native)]
 #[native(exotic)]

@@ -11,7 +11,6 @@ commands! {
     "Browser.getWindowForTarget" => get_window_for_target,
     "Browser.getWindowBounds" => async |_, params: WindowParams| Ok(json!({ "bounds": bounds_of(&*params.page()?) })),
     "Browser.setWindowBounds" => set_window_bounds,
-    "Browser.setDownloadBehavior" => async |_, _: NoParams| Ok(Done {}),
     "Performance.getMetrics" => get_metrics,
     // Puppeteer subscribes to these for every page. Tine raises none of their events.
     "Performance.enable" => async |_, _: NoParams| Ok(Done {}),

@@ -1,6 +1,7 @@
 //! <https://chromedevtools.github.io/devtools-protocol/tot/Emulation/>
 
 use tine_web::browser::{Emulation, Viewport};
+use tine_web::geolocation::Position;
 
 use crate::prelude::*;
 
@@ -8,6 +9,10 @@ commands! {
     "Emulation.setDeviceMetricsOverride" => set_device_metrics,
     "Emulation.clearDeviceMetricsOverride" => async |session, _: NoParams| set_device_metrics(session, DeviceMetrics::default()).await,
     "Page.setFontFamilies" => set_font_families,
+    "Emulation.setTimezoneOverride" => set_time_zone,
+    "Emulation.setLocaleOverride" => set_locale,
+    "Emulation.setGeolocationOverride" => set_position,
+    "Emulation.clearGeolocationOverride" => set_position,
     "Emulation.setEmulatedMedia" => set_emulated_media,
     "Emulation.setUserAgentOverride" => set_user_agent,
     "Network.setUserAgentOverride" => set_user_agent,
@@ -84,6 +89,37 @@ async fn set_font_families(_: Rc<Session>, params: FontFamilies) -> Result<Done>
         Some((generic, family)) => Err(Error::unsupported(&format!("{family} as the {generic} font family"))),
         None => Ok(Done {}),
     }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Region {
+    timezone_id: String,
+    locale: String,
+}
+
+async fn set_time_zone(session: Rc<Session>, params: Region) -> Result<Done> {
+    match Some(params.timezone_id).filter(|name| !name.is_empty()) {
+        Some(name) if !tine_js::regional::is_time_zone(&name) => Err(Error::with_code(Error::INVALID_PARAMS, "Invalid timezone id")),
+        time_zone => change(&session, |emulation| emulation.time_zone = time_zone),
+    }
+}
+
+async fn set_locale(session: Rc<Session>, params: Region) -> Result<Done> {
+    change(&session, |emulation| emulation.locale = Some(params.locale.replace('_', "-")).filter(|tag| !tag.is_empty()))
+}
+
+#[derive(Deserialize)]
+struct Coordinates {
+    latitude: Option<f64>,
+    longitude: Option<f64>,
+    accuracy: Option<f64>,
+}
+
+async fn set_position(session: Rc<Session>, params: Coordinates) -> Result<Done> {
+    let accuracy = params.accuracy.unwrap_or_default();
+    let position = params.latitude.zip(params.longitude).map(|(latitude, longitude)| Position { latitude, longitude, accuracy });
+    change(&session, |emulation| emulation.position = position)
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,8 @@ mod input_drag;
 mod log;
 mod network;
 mod page;
+mod permissions;
+pub mod downloads;
 pub mod runtime;
 mod screenshot;
 pub mod target;

@@ -112,9 +112,11 @@ pub fn follow(link: &Element, in_new_page: bool) -> Option<()> {
 fn activate(link: NodeId, event: &Gc<Event>, phase: ActivationPhase) {
     let link: Gc<Element> = node(link).upcast();
     let modifiers = event.cast::<MouseEvent>().map(|click| click.modifiers.get()).unwrap_or_default();
-    // Downloads are not saved, but they must not replace the page either.
-    let is_download = link.has(&local_name!("download"));
-    if phase == ActivationPhase::Activate && !is_download && !crate::editing::is_editable(&dom(), link.id) {
+    if phase != ActivationPhase::Activate || crate::editing::is_editable(&dom(), link.id) {
+        return;
+    }
+    let download = link.attribute(&local_name!("download")).zip(url_of(&link)).zip(link.window());
+    if !download.is_some_and(|((name, url), window)| crate::html::navigation::download_link(&window, url, name)) {
         follow(&link, modifiers.intersects(Modifiers::CONTROL | Modifiers::SHIFT));
     }
 }

@@ -146,7 +146,12 @@ impl Load {
     }
 
     pub fn commit_response(self, mut response: Response) -> Result<(), NetError> {
-        let presentation = presentation_of(&response).ok_or(NetError::ABORTED)?;
+        let Some(presentation) = presentation_of(&response) else {
+            if !matches!(response.head.status.as_u16(), 204 | 205) {
+                super::download::save(&self.frame, response, None);
+            }
+            return Err(NetError::ABORTED);
+        };
         let (url, essence) = (response.head.url.clone(), response.head.essence());
         let parent = self.frame.parent().map(|parent| parent.window()).filter(|parent| parent.origin == url.origin());
         let loading = &self.frame.loading;

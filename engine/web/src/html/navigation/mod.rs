@@ -1,5 +1,6 @@
 //! <https://html.spec.whatwg.org/#navigation-and-session-history>
 
+mod download;
 mod events;
 mod history;
 mod lifecycle;
@@ -9,6 +10,7 @@ mod navigate;
 mod session_history;
 mod targets;
 
+pub use download::{Download, DownloadSink, DownloadState, download_link};
 pub use lifecycle::{Loading, may_unload};
 pub(crate) use lifecycle::{finish_loading, unload};
 pub(crate) use load::{create_document, refresh_base_url};

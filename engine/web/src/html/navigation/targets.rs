@@ -36,6 +36,9 @@ fn open_page(opener: &Rc<Frame>, url: &Url, name: &str, no_opener: bool) -> Rc<F
     if !name.eq_ignore_ascii_case("_blank") {
         popup.main_frame.name.replace(name.into());
     }
+    if !no_opener {
+        crate::html::storage::copy_session(&page, &popup);
+    }
     browser::block_until(|| popup.start_gate.is_open() || popup.is_closed());
     popup.main_frame.clone()
 }

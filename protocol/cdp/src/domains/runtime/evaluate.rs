@@ -106,6 +106,7 @@ impl Params {
             .filter(|_| self.user_gesture)
             .into_iter()
             .for_each(|window| window.activate());
+        browser::regional::enter(&context.scope());
         Ok(context)
     }
 
