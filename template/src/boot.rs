@@ -67,7 +67,9 @@ fn load(page: &Page, url: &str) -> Result<()> {
         navigation::navigate(&page.main_frame, Navigation::new(url.parse()?)).context("it is not the URL of a page")?;
     let outcome = Rc::new(RefCell::new(None));
     let report = outcome.clone();
-    event_loop::spawn(async move { drop(report.replace(Some(started.committed().await))) });
+    event_loop::spawn(async move {
+        report.replace(Some(started.committed().await));
+    });
     let loaded = run_until(BOOT_LIMIT, || outcome.borrow().is_some() && has_loaded(page));
     outcome.take().transpose()?;
     ensure!(loaded, "it did not finish loading in {} s", BOOT_LIMIT.as_secs());

@@ -69,12 +69,17 @@ impl Request {
                 Err(Error { code: Error::PERMISSION_DENIED, message: "User denied Geolocation" })
             }
             None => Err(Error { code: Error::POSITION_UNAVAILABLE, message: "Position unavailable" }),
-            Some(position) => Ok(GeolocationPosition { coordinates: Gc::new(GeolocationCoordinates { position }), timestamp: clock::wall().floor() }),
+            Some(position) => Ok(GeolocationPosition {
+                coordinates: Gc::new(GeolocationCoordinates { position }),
+                timestamp: clock::wall().floor(),
+            }),
         };
         window.queue_task(move || {
             match outcome {
                 Ok(position) => script::call(&self.on_position, (), |realm| [position.to_js(realm)]),
-                Err(error) => self.on_error.and_then(|on_error| script::call(&on_error, (), |realm| [error.to_js(realm)])),
+                Err(error) => {
+                    self.on_error.and_then(|on_error| script::call(&on_error, (), |realm| [error.to_js(realm)]))
+                }
             };
         });
     }
@@ -94,7 +99,8 @@ impl Geolocation {
     }
 
     fn watch_position(&self, on_position: Callback, on_error: Option<Nullable<Callback>>) -> u64 {
-        let (id, request) = (crate::browser::Id::next().0, Request { on_position, on_error: on_error.and_then(|callback| callback.0) });
+        let (id, request) =
+            (crate::browser::Id::next().0, Request { on_position, on_error: on_error.and_then(|callback| callback.0) });
         self.reported.set(self.window.page().and_then(|page| page.emulation.borrow().position));
         self.watches.borrow_mut().insert(id, request.clone());
         request.answer(&self.window);
@@ -116,7 +122,9 @@ getters!(Navigator, |navigator| {
 submit!(RenderingStep {
     stage: Stage::MediaQueries,
     run: |window| {
-        let Some((geolocation, page)) = window.attachment::<Geolocation>("geolocation").zip(window.page()) else { return };
+        let Some((geolocation, page)) = window.attachment::<Geolocation>("geolocation").zip(window.page()) else {
+            return;
+        };
         let position = page.emulation.borrow().position;
         if geolocation.reported.replace(position) != position {
             geolocation.watches.borrow().values().for_each(|request| request.clone().answer(window));

@@ -36,7 +36,8 @@ struct Decisions(RefCell<Vec<Decision>>);
 pub fn decide(context: &Context, change: impl FnOnce(&mut Vec<Decision>)) {
     change(&mut context.state.get::<Decisions>().0.borrow_mut());
     for window in browser::pages().iter().flat_map(|page| page.frames()).map(|frame| frame.window()) {
-        let statuses = window.attachment::<Permissions>("permissions").map(|permissions| permissions.statuses.borrow().clone());
+        let statuses =
+            window.attachment::<Permissions>("permissions").map(|permissions| permissions.statuses.borrow().clone());
         for status in statuses.into_iter().flatten() {
             let state = state_of(&window, &status.name);
             if status.state.replace(state) != state {
@@ -48,9 +49,18 @@ pub fn decide(context: &Context, change: impl FnOnce(&mut Vec<Decision>)) {
 
 pub(crate) fn state_of(scope: &GlobalScope, name: &str) -> PermissionState {
     let applies = |decision: &&Decision| {
-        decision.origin.as_ref().is_none_or(|origin| *origin == scope.origin) && decision.name.as_ref().is_none_or(|own| own == name)
+        decision.origin.as_ref().is_none_or(|origin| *origin == scope.origin)
+            && decision.name.as_ref().is_none_or(|own| own == name)
     };
-    scope.context.state.get::<Decisions>().0.borrow().iter().rfind(applies).map_or(PermissionState::Prompt, |decision| decision.state)
+    scope
+        .context
+        .state
+        .get::<Decisions>()
+        .0
+        .borrow()
+        .iter()
+        .rfind(applies)
+        .map_or(PermissionState::Prompt, |decision| decision.state)
 }
 
 #[derive(Native, Default)]
@@ -69,7 +79,9 @@ impl Permissions {
     fn query(&self, realm: Realm, descriptor: PermissionDescriptor) -> Result<Promise> {
         let PermissionDescriptor { name } = descriptor;
         if !NAMES.contains(&&*name) {
-            return Err(Throw::type_error(format!("The provided value '{name}' is not a valid enum value of type PermissionName.")));
+            return Err(Throw::type_error(format!(
+                "The provided value '{name}' is not a valid enum value of type PermissionName."
+            )));
         }
         let state = Cell::new(state_of(&GlobalScope::of(realm), &name));
         let status = Gc::new(PermissionStatus { base: EventTarget::default(), name, state });

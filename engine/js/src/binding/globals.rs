@@ -38,7 +38,11 @@ static GLOBALS: Local<Globals> = Local::new(|| {
     let all = classes.map(|class| (class.name, Entry::Class(class))).chain(others);
     let exposed: std::collections::BTreeMap<_, _> = all.filter(|(name, _)| Vm::current().host.exposes(name)).collect();
     let names: Vec<EngineString> = exposed.keys().map(|name| EngineString::atom(name)).collect();
-    Globals { entries: names.iter().map(|name| name.0).zip(exposed.into_values()).collect(), names, hooks: create_hooks() }
+    Globals {
+        entries: names.iter().map(|name| name.0).zip(exposed.into_values()).collect(),
+        names,
+        hooks: create_hooks(),
+    }
 });
 
 /// Nothing exported makes such a cell, so one is taken from `RegExp` in a realm that is then thrown away.
@@ -87,6 +91,14 @@ pub(crate) fn expose(realm: Realm) {
     let _ = realm.global().delete(realm, "console");
     for (name, hooks) in names.iter().zip(hooks.iter().cycle()) {
         // SAFETY: a live global object that has no property of this unique name, and a cell of the right type.
-        unsafe { sys::define_custom_value(realm.global_object().bits(), Vm::current().raw, name.0, hooks.get().0, NOT_ENUMERABLE) };
+        unsafe {
+            sys::define_custom_value(
+                realm.global_object().bits(),
+                Vm::current().raw,
+                name.0,
+                hooks.get().0,
+                NOT_ENUMERABLE,
+            )
+        };
     }
 }

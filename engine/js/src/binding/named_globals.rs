@@ -35,7 +35,8 @@ unsafe extern "C" fn get_property(context: Ptr, object: Bits, name: Ptr, thrown:
         sys::JSLock(context);
         let object = Object::from_bits(object);
         let name = Value::from_bits(sys::JSValueMakeString(context, name)).as_string().unwrap_or_default();
-        let found = super::call::from_script(|| Vm::current().host.named_global(object.realm(), &name)).unwrap_or(Ok(None));
+        let found =
+            super::call::from_script(|| Vm::current().host.named_global(object.realm(), &name)).unwrap_or(Ok(None));
         let found = found.inspect_err(|error| thrown.write(error.to_value(object.realm()).0));
         sys::JSUnlock(context);
         found.ok().flatten().map_or(0, |value| value.0)

@@ -88,7 +88,10 @@ pub enum BrowserEvent<'a> {
         id: Id,
         activity: SocketActivity<'a>,
     },
-    Download { page: &'a Rc<Page>, download: &'a crate::html::navigation::Download },
+    Download {
+        page: &'a Rc<Page>,
+        download: &'a crate::html::navigation::Download,
+    },
     /// `method` is the name of the `console` method.
     Console {
         realm: Realm,

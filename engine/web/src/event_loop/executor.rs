@@ -78,8 +78,10 @@ impl Spawned {
     /// Runs the future now, as far as it gets, and not in a later task.
     pub fn poll(self) {
         let entries = &EXECUTOR.get().entries;
-        let taken =
-            entries.borrow_mut().get_mut(&self).and_then(|entry| Some((entry.future.take()?, entry.waker.clone(), entry.owner)));
+        let taken = entries
+            .borrow_mut()
+            .get_mut(&self)
+            .and_then(|entry| Some((entry.future.take()?, entry.waker.clone(), entry.owner)));
         let Some((mut future, waker, owner)) = taken else { return };
         owner.into_iter().for_each(crate::browser::regional::enter_owner);
         if future.as_mut().poll(&mut Context::from_waker(&waker)).is_ready() {

@@ -26,8 +26,9 @@ use crate::prelude::*;
 pub struct Owner(pub u64);
 
 type Task = Box<dyn FnOnce()>;
+type OwnedTask = (Option<Owner>, Task);
 
-static TASKS: Local<RefCell<VecDeque<(Option<Owner>, Task)>>> = Local::new(RefCell::default);
+static TASKS: Local<RefCell<VecDeque<OwnedTask>>> = Local::new(RefCell::default);
 
 pub fn queue_task_for(owner: Option<Owner>, task: impl FnOnce() + 'static) {
     TASKS.get().borrow_mut().push_back((owner, Box::new(task)));

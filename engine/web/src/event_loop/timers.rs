@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Owner, Task, clock};
+use super::{OwnedTask, Owner, Task, clock};
 use crate::prelude::*;
 
 /// Timers run in the order of this key: when they are due, and then when they were set.
@@ -13,9 +13,9 @@ pub struct Timer {
 
 #[derive(Default)]
 struct Timers {
-    waiting: BTreeMap<Timer, (Option<Owner>, Task)>,
+    waiting: BTreeMap<Timer, OwnedTask>,
     /// Those whose task is queued, and can still be cancelled.
-    due: BTreeMap<Timer, (Option<Owner>, Task)>,
+    due: BTreeMap<Timer, OwnedTask>,
     serial: u64,
 }
 

@@ -48,7 +48,8 @@ impl FileReader {
         if this.state.replace(Self::LOADING) == Self::LOADING {
             return Err(Throw::dom("InvalidStateError", "The object is already busy reading Blobs."));
         }
-        (this.result.take(), this.error.take());
+        this.result.take();
+        this.error.take();
         let (reader, realm, size) = (this.clone(), Held::new(call.realm()), blob.data.bytes.len());
         this.work.set(Some(GlobalScope::of(call.realm()).spawn(async move {
             ProgressEvent::fire(&reader, "loadstart", 0, size);

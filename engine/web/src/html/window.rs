@@ -70,6 +70,7 @@ impl Window {
     }
 
     #[get]
+    #[expect(clippy::self_named_constructors, reason = "the standard names the attribute")]
     fn window(this: Gc<Self>) -> Gc<Window> {
         this
     }

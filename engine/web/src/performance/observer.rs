@@ -78,7 +78,8 @@ impl PerformanceObserver {
 
     fn disconnect(this: Gc<Self>) {
         this.performance.observers.borrow_mut().retain(|other| *other != this);
-        (this.kinds.take(), this.pending.take());
+        this.kinds.take();
+        this.pending.take();
     }
 
     fn take_records(&self) -> Vec<Gc<PerformanceEntry>> {

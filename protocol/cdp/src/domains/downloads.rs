@@ -27,7 +27,9 @@ struct Behavior {
 async fn set_behavior(session: Rc<Session>, params: Behavior) -> Result<Done> {
     let sink = find_context(params.browser_context_id.as_deref())?.state.get::<DownloadSink>();
     sink.folder.replace(match params.behavior.as_str() {
-        "allow" | "allowAndName" => Some(params.download_path.ok_or_else(|| Error::invalid_params("downloadPath not provided"))?),
+        "allow" | "allowAndName" => {
+            Some(params.download_path.ok_or_else(|| Error::invalid_params("downloadPath not provided"))?)
+        }
         _ => None,
     });
     sink.names_by_guid.set(params.behavior == "allowAndName");
@@ -53,10 +55,16 @@ pub fn follow(event: BrowserEvent) {
     let (method, params) = match download.state {
         DownloadState::Started => {
             let (frame, url) = (format_id(download.frame), download.url.as_str());
-            ("Browser.downloadWillBegin", json!({ "frameId": frame, "guid": download.guid, "url": url, "suggestedFilename": download.suggested_name }))
+            (
+                "Browser.downloadWillBegin",
+                json!({ "frameId": frame, "guid": download.guid, "url": url, "suggestedFilename": download.suggested_name }),
+            )
         }
         DownloadState::Completed => ("Browser.downloadProgress", progress("completed")),
         DownloadState::Canceled => ("Browser.downloadProgress", progress("canceled")),
     };
-    sessions().iter().filter(|session| session.state.get::<WantsEvents>().0.get()).for_each(|session| session.emit(method, &params));
+    sessions()
+        .iter()
+        .filter(|session| session.state.get::<WantsEvents>().0.get())
+        .for_each(|session| session.emit(method, &params));
 }

@@ -100,7 +100,9 @@ struct Region {
 
 async fn set_time_zone(session: Rc<Session>, params: Region) -> Result<Done> {
     match Some(params.timezone_id).filter(|name| !name.is_empty()) {
-        Some(name) if !tine_js::regional::is_time_zone(&name) => Err(Error::with_code(Error::INVALID_PARAMS, "Invalid timezone id")),
+        Some(name) if !tine_js::regional::is_time_zone(&name) => {
+            Err(Error::with_code(Error::INVALID_PARAMS, "Invalid timezone id"))
+        }
         time_zone => change(&session, |emulation| emulation.time_zone = time_zone),
     }
 }
@@ -118,7 +120,8 @@ struct Coordinates {
 
 async fn set_position(session: Rc<Session>, params: Coordinates) -> Result<Done> {
     let accuracy = params.accuracy.unwrap_or_default();
-    let position = params.latitude.zip(params.longitude).map(|(latitude, longitude)| Position { latitude, longitude, accuracy });
+    let position =
+        params.latitude.zip(params.longitude).map(|(latitude, longitude)| Position { latitude, longitude, accuracy });
     change(&session, |emulation| emulation.position = position)
 }
 

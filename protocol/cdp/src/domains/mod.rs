@@ -1,6 +1,7 @@
 mod browser;
 mod cookies;
 mod dom;
+pub mod downloads;
 mod emulation;
 mod file_input;
 mod geometry;
@@ -10,7 +11,6 @@ mod log;
 mod network;
 mod page;
 mod permissions;
-pub mod downloads;
 pub mod runtime;
 mod screenshot;
 pub mod target;

@@ -29,8 +29,16 @@ struct Params {
 
 impl Params {
     fn apply(&self, change: impl FnOnce(&mut Vec<Decision>, Option<Origin>)) -> Result<Done> {
-        let url = self.origin.as_deref().filter(|origin| *origin != "*").map(Url::parse).transpose().map_err(Error::invalid_params)?;
-        decide(&*find_context(self.browser_context_id.as_deref())?, |decisions| change(decisions, url.map(|url| url.origin())));
+        let url = self
+            .origin
+            .as_deref()
+            .filter(|origin| *origin != "*")
+            .map(Url::parse)
+            .transpose()
+            .map_err(Error::invalid_params)?;
+        decide(&*find_context(self.browser_context_id.as_deref())?, |decisions| {
+            change(decisions, url.map(|url| url.origin()))
+        });
         Ok(Done {})
     }
 }
@@ -56,12 +64,20 @@ fn web_name(permission: &str) -> &str {
 async fn grant(_: Rc<Session>, params: Params) -> Result<Done> {
     params.apply(|decisions, origin| {
         decisions.push(Decision { origin: origin.clone(), name: None, state: PermissionState::Denied });
-        let granted = |name: &String| Decision { origin: origin.clone(), name: Some(web_name(name).into()), state: PermissionState::Granted };
+        let granted = |name: &String| Decision {
+            origin: origin.clone(),
+            name: Some(web_name(name).into()),
+            state: PermissionState::Granted,
+        };
         decisions.extend(params.permissions.iter().map(granted));
     })
 }
 
 async fn set(_: Rc<Session>, params: Params) -> Result<Done> {
-    let (descriptor, state) = params.permission.as_ref().zip(PermissionState::parse(&params.setting)).ok_or_else(|| Error::invalid_params("permission and setting are required"))?;
+    let (descriptor, state) = params
+        .permission
+        .as_ref()
+        .zip(PermissionState::parse(&params.setting))
+        .ok_or_else(|| Error::invalid_params("permission and setting are required"))?;
     params.apply(|decisions, origin| decisions.push(Decision { origin, name: Some(descriptor.name.clone()), state }))
 }

@@ -56,9 +56,16 @@ fn name_from_header(response: &Response) -> Option<String> {
 }
 
 fn suggest_name(response: &Response, wanted: Option<String>) -> String {
-    let from_url = response.head.url.path_segments().and_then(Iterator::last).map(|name| percent_decode_str(name).decode_utf8_lossy().into());
+    let from_url = response
+        .head
+        .url
+        .path_segments()
+        .and_then(Iterator::last)
+        .map(|name| percent_decode_str(name).decode_utf8_lossy().into());
     let names = [name_from_header(response), wanted, from_url].into_iter().flatten();
-    let mut names = names.map(|name| name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_").trim_matches(['.', ' ']).to_owned());
+    let mut names = names.map(|name| {
+        name.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_").trim_matches(['.', ' ']).to_owned()
+    });
     names.find(|name| !name.is_empty()).unwrap_or_else(|| "download".into())
 }
 
@@ -93,10 +100,22 @@ impl Drop for Reporter {
 }
 
 pub(super) fn save(frame: &Frame, response: Response, wanted_name: Option<String>) {
-    let (page, guid, suggested_name) = (frame.page(), crate::crypto::random_uuid(), suggest_name(&response, wanted_name));
+    let (page, guid, suggested_name) =
+        (frame.page(), crate::crypto::random_uuid(), suggest_name(&response, wanted_name));
     let sink = page.context.state.get::<DownloadSink>();
-    let path = sink.folder.borrow().as_ref().map(|folder| folder.join(if sink.names_by_guid.get() { &guid } else { &suggested_name }));
-    let download = Download { guid: guid.clone(), frame: frame.id, url: response.head.url.clone(), suggested_name, received: 0, state: DownloadState::Started };
+    let path = sink
+        .folder
+        .borrow()
+        .as_ref()
+        .map(|folder| folder.join(if sink.names_by_guid.get() { &guid } else { &suggested_name }));
+    let download = Download {
+        guid: guid.clone(),
+        frame: frame.id,
+        url: response.head.url.clone(),
+        suggested_name,
+        received: 0,
+        state: DownloadState::Started,
+    };
     let mut reporter = Reporter(page, download);
     reporter.report();
     if let Some(path) = path {
@@ -107,7 +126,11 @@ pub(super) fn save(frame: &Frame, response: Response, wanted_name: Option<String
 
 /// Follows a link that has a `download` attribute. Returns false for one to another origin, which navigates.
 pub fn download_link(window: &Gc<Window>, url: Url, name: String) -> bool {
-    let Some(frame) = window.frame().filter(|_| matches!(url.scheme(), "data" | "blob") || url.origin() == window.origin) else { return false };
+    let Some(frame) =
+        window.frame().filter(|_| matches!(url.scheme(), "data" | "blob") || url.origin() == window.origin)
+    else {
+        return false;
+    };
     let request = Request::new(url, Destination::Other).from_window(window);
     window.spawn(async move {
         if let Ok(response) = crate::fetch::fetch(&frame, Id::next(), request).await {
