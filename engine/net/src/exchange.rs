@@ -12,6 +12,8 @@ use hyper_util::client::legacy::connect::HttpInfo;
 use tokio::sync::{mpsc, oneshot};
 use url::{Position, Url};
 
+use crate::content_coding::Decoder;
+
 /// How many chunks may wait for a reader before the server is slowed down.
 const BUFFERED_CHUNKS: usize = 64;
 
@@ -151,11 +153,12 @@ async fn send_once(request: Request) -> Result<Response, NetError> {
 }
 
 async fn relay(response: http::Response<hyper::body::Incoming>, reply: oneshot::Sender<Result<Response, NetError>>) {
-    let (head, mut body) = response.into_parts();
+    let (head, body) = response.into_parts();
     let status_text = match head.extensions.get::<ReasonPhrase>() {
         Some(reason) => String::from_utf8_lossy(reason.as_bytes()).into_owned(),
         None => head.status.canonical_reason().filter(|_| head.version < Version::HTTP_2).unwrap_or_default().into(),
     };
+    let decoder = Decoder::for_response(&head.headers);
     let (chunks, arriving) = Body::channel();
     let _ = reply.send(Ok(Response {
         status: head.status,
@@ -165,15 +168,26 @@ async fn relay(response: http::Response<hyper::body::Incoming>, reply: oneshot::
         headers: head.headers,
         body: arriving,
     }));
-    loop {
-        let frame = tokio::select! {
-            frame = body.frame() => frame.transpose(),
-            () = chunks.closed() => return,
-        };
-        let chunk = frame.map(|frame| frame.map(|frame| frame.into_data().unwrap_or_default()));
-        let is_last = !matches!(chunk, Ok(Some(_)));
-        if chunks.send(chunk.map_err(|error| NetError::from_cause(&error))).await.is_err() || is_last {
-            return;
+    let outcome = tokio::select! {
+        outcome = relay_body(body, decoder, &chunks) => outcome,
+        () = chunks.closed() => return,
+    };
+    let _ = chunks.send(outcome.map(|()| None)).await;
+}
+
+async fn relay_body(
+    mut body: hyper::body::Incoming,
+    mut decoder: Decoder,
+    chunks: &mpsc::Sender<Chunk>,
+) -> Result<(), NetError> {
+    while let Some(frame) = body.frame().await {
+        let mut encoded = frame.map_err(|error| NetError::from_cause(&error))?.into_data().unwrap_or_default();
+        while !encoded.is_empty() {
+            let decoded = decoder.step(&mut encoded)?;
+            if !decoded.is_empty() {
+                chunks.send(Ok(Some(decoded))).await.map_err(|_| NetError::ABORTED)?;
+            }
         }
     }
+    Ok(())
 }

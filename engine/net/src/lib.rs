@@ -5,11 +5,13 @@
 
 #![forbid(unsafe_code)]
 
+mod content_coding;
 mod cookies;
 mod exchange;
 mod thread;
 mod websocket;
 
+pub use content_coding::ACCEPTED_CODINGS;
 pub use cookies::{Cookie, CookieAccess, CookieJar, SameSite, is_same_site, is_trustworthy};
 pub use exchange::{Body, NetError, Request, Response, send};
 pub use thread::{preload, stop};

@@ -153,6 +153,9 @@ impl Fetch {
             _ => "*/*",
         };
         set_default(&mut headers, header::ACCEPT, accept);
+        // A range of a compressed stream could not be decoded.
+        let codings = if headers.contains_key(header::RANGE) { "identity" } else { tine_net::ACCEPTED_CODINGS };
+        set_default(&mut headers, header::ACCEPT_ENCODING, codings);
         set_default(&mut headers, header::USER_AGENT, emulation.user_agent());
         set_default(&mut headers, header::ACCEPT_LANGUAGE, emulation.languages());
         if let Some(referrer) =

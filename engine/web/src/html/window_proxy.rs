@@ -95,7 +95,7 @@ struct Opaque;
 
 /// <https://html.spec.whatwg.org/#crossoriginproperties-(-o-)>
 #[derive(Native)]
-#[native(global, hidden)]
+#[native(global)]
 struct CrossOriginWindow {
     base: Opaque,
     frame: Weak<Frame>,

@@ -29,6 +29,8 @@ const FAMILIES: [&str; 8] = [
 
 pub(crate) fn exposes(is_worker: bool, name: &str) -> bool {
     match is_worker {
+        // The stand-in for a window of another origin is a global object without an interface object.
+        _ if name == "CrossOriginWindow" => false,
         true => {
             WORKER_ONLY.contains(&name)
                 || EVERYWHERE.contains(&name)
