@@ -167,6 +167,13 @@ impl Realm {
         .map(Object::from_bits)
     }
 
+    /// Makes `eval` and `Function` throw `refusal`, or with `None` work again.
+    pub fn forbid_eval(self, refusal: Option<&str>) {
+        let message = ApiString::new(refusal.unwrap_or_default());
+        // SAFETY: a live realm and string.
+        unsafe { sys::JSGlobalContextSetEvalEnabled(self.0, refusal.is_none(), message.0) };
+    }
+
     /// Evaluates a script of ours once in this realm, and returns the object that it ends with.
     pub fn glue(self, source: &'static str) -> Result<Object> {
         static PRISTINE_GLUE: Local<RefCell<FxHashMap<usize, Held<Object>>>> = Local::new(RefCell::default);

@@ -111,6 +111,7 @@ unsafe extern "C" {
     );
     pub fn JSGlobalContextCreateInGroup(vm: Ptr, class: Ptr) -> Ptr;
     pub fn JSGlobalContextRelease(context: Ptr);
+    pub fn JSGlobalContextSetEvalEnabled(context: Ptr, enabled: bool, message: Ptr);
     pub fn JSContextGetGlobalObject(context: Ptr) -> Bits;
     pub fn JSContextCreateBacktrace(context: Ptr, depth: c_uint) -> Ptr;
     pub fn JSLock(context: Ptr);

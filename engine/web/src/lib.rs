@@ -30,6 +30,7 @@ mod performance;
 pub mod permissions;
 mod prelude;
 mod resize_observer;
+pub mod security;
 mod streams;
 pub mod svg;
 mod ui_events;

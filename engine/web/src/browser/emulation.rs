@@ -49,6 +49,7 @@ pub struct Emulation {
     pub download_rate: Option<f64>,
     pub upload_rate: Option<f64>,
     pub bypasses_cache: bool,
+    pub bypasses_csp: bool,
     pub blocks_scripts: bool,
     pub platform: Option<String>,
 }

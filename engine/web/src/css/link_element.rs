@@ -108,9 +108,9 @@ fn follow(id: NodeId, step: Step) {
     if !matches!(wanted, Some((_, Purpose::Sheet, _))) {
         SheetOwner::clear(&link);
     }
-    let Some(((url, purpose, cross_origin), window)) = wanted.zip(link.window()) else { return };
+    let Some(((url, purpose, _), window)) = wanted.zip(link.window()) else { return };
     let (element, scope) = (link.upcast::<Element>(), window.clone());
-    let request = |destination| Request::new(url, destination).with_cross_origin(cross_origin.as_deref());
+    let request = |destination| Request::new(url, destination).for_element(&element);
     match purpose {
         Purpose::Sheet => {
             let blocks = !has_relation(&link, "alternate");

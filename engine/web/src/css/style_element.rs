@@ -6,6 +6,7 @@ use super::sheet_owner::SheetOwner;
 use crate::dom::tree::{ElementSteps, Step};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
+use crate::security::csp::{Inline, allows_inline};
 
 html_element!(HTMLStyleElement, ["style"]);
 reflect!(HTMLStyleElement { media: Text, type: Text, blocking: Tokens(Some(&["render"])) });
@@ -44,7 +45,10 @@ fn follow(id: NodeId, step: Step) {
 /// <https://html.spec.whatwg.org/#update-a-style-block>
 fn update(element: &Gc<Element>) {
     let kind = element.attribute(&local_name!("type")).unwrap_or_default();
-    if !(kind.is_empty() || kind.eq_ignore_ascii_case("text/css")) {
+    let is_allowed = |window: Gc<Window>| {
+        allows_inline(&window, Inline::Style, element.attribute(&local_name!("nonce")), || dom().child_text(element.id))
+    };
+    if !(kind.is_empty() || kind.eq_ignore_ascii_case("text/css")) || !element.window().is_none_or(is_allowed) {
         return SheetOwner::clear(element);
     }
     SheetOwner::of(element).is_unparsed.set(true);

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::browser::{self, BrowserEvent, Emulation, Frame, Id};
 use crate::prelude::*;
+use crate::security::{self, csp, integrity};
 
 const MAX_REDIRECTS: usize = 20;
 
@@ -26,7 +27,16 @@ pub async fn fetch(frame: &Rc<Frame>, id: Id, request: Request) -> Result<Respon
     let Fetch { mut exchange, kind, .. } = fetch;
     let (head, body, was_redirected) = outcome.inspect_err(|error| exchange.end(Some(error)))?;
     browser::emit(BrowserEvent::ResponseReceived { exchange: &exchange, head: &head });
-    Ok(Response { head, kind, was_redirected, body, exchange: Some(exchange) })
+    let hashes = std::mem::take(&mut exchange.request.integrity);
+    let mut response = Response { head, kind, was_redirected, body, exchange: Some(exchange) };
+    if !hashes.is_empty() {
+        let bytes = response.bytes().await?;
+        if !integrity::matches(&hashes, (kind != ResponseKind::Opaque).then_some(&bytes)) {
+            return Err(NetError::FAILED);
+        }
+        response.body = bytes.into();
+    }
+    Ok(response)
 }
 
 impl Window {
@@ -51,15 +61,19 @@ fn set_default(headers: &mut HeaderMap, name: HeaderName, value: &str) {
 impl Fetch {
     async fn follow_redirects(&mut self) -> Result<(ResponseHead, Body, bool), NetError> {
         let mut redirect = None;
-        for _ in 0..=MAX_REDIRECTS {
+        for redirect_count in 0..=MAX_REDIRECTS {
             let permission = self.update_tainting();
             self.exchange.sent_headers = self.headers_to_send();
             browser::emit(BrowserEvent::RequestSent { exchange: &self.exchange, redirect: redirect.as_ref() });
             permission?;
+            if !csp::allows_request(&self.exchange.frame, &self.exchange.request, redirect_count) {
+                return Err(NetError("BLOCKED_BY_CSP"));
+            }
             let (head, body) = self.fetch_once().await?;
             let location =
                 head.headers.get(header::LOCATION).filter(|_| matches!(head.status.as_u16(), 301..=303 | 307 | 308));
             match (location, self.exchange.request.redirect) {
+                (None, _) if self.is_forbidden(&head) => return Err(NetError("BLOCKED_BY_RESPONSE")),
                 (None, _) => return Ok((head, body, redirect.is_some())),
                 (Some(_), Redirect::Error) => return Err(NetError::FAILED),
                 (Some(_), Redirect::Manual) => {
@@ -71,6 +85,13 @@ impl Fetch {
             redirect = Some(head);
         }
         Err(NetError("TOO_MANY_REDIRECTS"))
+    }
+
+    fn is_forbidden(&self, head: &ResponseHead) -> bool {
+        match self.exchange.request.destination {
+            Destination::Document => !security::framing::allows(&self.exchange.frame, head),
+            destination => security::has_forbidden_type(destination, head),
+        }
     }
 
     fn update_tainting(&mut self) -> Result<(), NetError> {

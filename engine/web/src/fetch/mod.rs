@@ -15,5 +15,5 @@ pub use algorithm::fetch;
 pub use exchange::{Exchange, OpenRequests};
 pub use interception::{Interception, Interceptor};
 pub use referrer::ReferrerPolicy;
-pub use request::{CacheMode, Credentials, Destination, Mode, Redirect, Request};
+pub use request::{CacheMode, Credentials, Destination, Mode, Redirect, Request, Requester};
 pub use response::{Response, ResponseHead, ResponseKind};

@@ -54,6 +54,17 @@ pub enum CacheMode {
     OnlyIfCached,
 }
 
+/// Who asks, as far as a Content Security Policy cares.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Requester {
+    Page,
+    /// For a script element in the markup.
+    Parser,
+    /// For the script that starts a worker.
+    NewWorker,
+    RunningWorker,
+}
+
 impl Destination {
     /// As `Request.destination` names it.
     pub fn for_script(self) -> &'static str {
@@ -86,6 +97,10 @@ pub struct Request {
     pub referrer: Option<Url>,
     pub referrer_policy: ReferrerPolicy,
     pub cache: CacheMode,
+    pub requester: Requester,
+    pub nonce: String,
+    /// The hashes that the body must match.
+    pub integrity: String,
     /// Its caller blocks the event loop.
     pub is_synchronous: bool,
     /// Of a `blob:` URL, which may be revoked once the request is made.
@@ -98,6 +113,9 @@ impl Request {
         Request {
             method: Method::GET,
             blob: None,
+            requester: Requester::Page,
+            nonce: String::new(),
+            integrity: String::new(),
             is_synchronous: false,
             url,
             headers: HeaderMap::new(),
@@ -123,6 +141,13 @@ impl Request {
             }
         }
         self
+    }
+
+    /// Takes the attributes that a `<script>` or a `<link>` has for its request.
+    pub(crate) fn for_element(mut self, element: &Element) -> Request {
+        self.nonce = element.attribute(&local_name!("nonce")).unwrap_or_default();
+        self.integrity = element.attribute(&local_name!("integrity")).unwrap_or_default();
+        self.with_cross_origin(element.attribute(&local_name!("crossorigin")).as_deref())
     }
 
     /// Marks the request as coming from a window's document.

@@ -5,6 +5,7 @@ use super::script;
 use crate::dom::events::ListenerBody;
 use crate::dom::tree::{ElementSteps, Step};
 use crate::prelude::*;
+use crate::security::csp::{self, Inline};
 
 #[rustfmt::skip]
 pub const GLOBAL_EVENTS: &[&str] = &[
@@ -107,7 +108,11 @@ pub(crate) fn current_value(target: &Gc<EventTarget>, kind: &str) -> Option<Obje
         Handler::Source(source) => source,
     };
     let window = target.cast::<Window>().or_else(|| target.cast::<Node>()?.window())?;
-    let compiled = compile(&window, target.cast(), kind, &source);
+    if !csp::allows_inline(&window, Inline::ScriptAttribute, None, || source.to_string()) {
+        set(target, kind, Some(Handler::Broken));
+        return None;
+    }
+    let compiled = csp::with_eval(window.main_realm(), || compile(&window, target.cast(), kind, &source));
     set(
         target,
         kind,

@@ -126,6 +126,7 @@ impl WorkerGlobalScope {
     pub(crate) async fn fetch_through_owner(this: Gc<Self>, mut request: Request) -> Result<Response, NetError> {
         let (reply, replied) = oneshot::channel();
         request.referrer.get_or_insert_with(|| this.url.clone());
+        request.requester = crate::fetch::Requester::RunningWorker;
         this.tell_owner(ToOwner::Fetch(Box::new(request), reply));
         let (head, kind, was_redirected, body) = replied.await.unwrap_or(Err(NetError::ABORTED))?;
         Ok(Response { head, kind, was_redirected, body, exchange: None })

@@ -140,6 +140,7 @@ impl Worker {
             ));
         }
         let mut request = Request::new(url, Destination::Script).with_blob_from(&scope.context);
+        request.requester = crate::fetch::Requester::NewWorker;
         if request.url.scheme() != "blob" {
             (request.mode, request.credentials) = (Mode::SameOrigin, Credentials::SameOrigin);
         }

@@ -18,6 +18,7 @@ commands! {
     "Network.setUserAgentOverride" => set_user_agent,
     "Emulation.setTouchEmulationEnabled" => async |session: Rc<Session>, params: Enabled| change(&session, |emulation| emulation.has_touch = params.enabled),
     "Emulation.setScriptExecutionDisabled" => async |session: Rc<Session>, params: Disabled| change(&session, |emulation| emulation.blocks_scripts = params.value),
+    "Page.setBypassCSP" => async |session: Rc<Session>, params: Enabled| change(&session, |emulation| emulation.bypasses_csp = params.enabled),
     // Every page behaves as the focused one.
     "Emulation.setFocusEmulationEnabled" => async |session: Rc<Session>, _: Enabled| session.page().map(|_| Done {}),
 }

@@ -34,7 +34,6 @@ struct Settings {
     request: Request,
     /// As script sees it: a URL, `about:client`, or empty for none.
     referrer: String,
-    integrity: String,
     keepalive: bool,
 }
 
@@ -72,7 +71,7 @@ impl Settings {
     }
 
     fn of(request: Request) -> Settings {
-        Settings { request, referrer: "about:client".into(), integrity: String::new(), keepalive: false }
+        Settings { request, referrer: "about:client".into(), keepalive: false }
     }
 
     fn apply(&mut self, realm: Realm, init: &RequestInit) -> Result<()> {
@@ -105,7 +104,7 @@ impl Settings {
         request.cache = init.cache.unwrap_or(request.cache);
         request.referrer_policy = init.referrer_policy.unwrap_or(request.referrer_policy);
         self.keepalive = init.keepalive.unwrap_or(self.keepalive);
-        init.integrity.iter().for_each(|integrity| self.integrity.clone_from(integrity));
+        init.integrity.iter().for_each(|integrity| request.integrity.clone_from(integrity));
         if request.mode == Mode::NoCors && !cors::is_safelisted_method(&request.method) {
             return Err(Throw::type_error(format!("'{}' is unsupported in no-cors mode.", request.method)));
         }
@@ -205,7 +204,7 @@ crate::ui_events::getters!(RequestObject, |this| {
     credentials: this.settings.request.credentials,
     cache: this.settings.request.cache,
     redirect: this.settings.request.redirect,
-    integrity: &this.settings.integrity,
+    integrity: &this.settings.request.integrity,
     keepalive: this.settings.keepalive,
     signal: &this.signal,
     duplex: "half",

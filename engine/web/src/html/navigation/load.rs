@@ -14,6 +14,7 @@ use crate::html::parser::DocumentParser;
 use crate::html::window_proxy;
 use crate::performance;
 use crate::prelude::*;
+use crate::security::csp;
 
 pub(super) struct Load {
     pub frame: Rc<Frame>,
@@ -162,6 +163,7 @@ impl Load {
         );
         let (window, parser) =
             self.commit(url.clone(), url.origin(), if essence.is_empty() { "text/html" } else { &essence });
+        csp::enforce(&window, csp::declared_in(&response.head.headers));
         let document = window.document();
         write(|dom| dom.document_mut(document.id).is_html = presentation != Presentation::Xml);
         window.spawn(async move {

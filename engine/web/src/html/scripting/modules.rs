@@ -37,8 +37,39 @@ pub(crate) fn fetch_module(realm: Realm, url: &str) -> Promise {
     })
 }
 
+/// What script elements hand on to the requests for modules. The engine does not say which script asks for one, so
+/// all of a window's imports carry the last nonce that it has seen.
+#[derive(Native, Default)]
+#[native(hidden)]
+struct FetchOptions {
+    nonce: RefCell<String>,
+    of_elements: RefCell<std::collections::HashMap<Url, Request>>,
+}
+
+fn options_of(scope: &GlobalScope) -> Gc<FetchOptions> {
+    scope.attached("module fetch options", FetchOptions::default)
+}
+
+pub(super) fn note_nonce(scope: &GlobalScope, nonce: String) {
+    options_of(scope).nonce.replace(nonce);
+}
+
+pub(super) fn load_for_element(window: &Window, request: Request) -> impl Future<Output = Source> + use<> {
+    let url = request.url.clone();
+    options_of(window).of_elements.borrow_mut().insert(url.clone(), request);
+    loaded(window.main_realm().load_module(url.as_str()))
+}
+
+fn request_for(scope: &GlobalScope, url: Url) -> Request {
+    let options = options_of(scope);
+    let of_element = options.of_elements.borrow_mut().remove(&url);
+    let request = of_element
+        .unwrap_or_else(|| Request { nonce: options.nonce.borrow().clone(), ..Request::new(url, Destination::Script) });
+    if request.mode == crate::fetch::Mode::Cors { request } else { request.with_cross_origin(Some("anonymous")) }
+}
+
 async fn fetch_source(realm: &Held<Realm>, url: &str) -> Option<(Url, String)> {
-    let request = Request::new(Url::parse(url).ok()?, Destination::Script).with_cross_origin(Some("anonymous"));
+    let request = request_for(&GlobalScope::of(realm.get()), Url::parse(url).ok()?);
     let mut response = GlobalScope::fetch(realm.get(), request).await.ok()?;
     let bytes = response.bytes().await.ok().filter(|_| response.head.status.is_success())?;
     let (text, essence) = (UTF_8.decode_with_bom_removal(&bytes).0, response.head.essence());

@@ -5,9 +5,10 @@ use tine_dom::NodeFlags;
 
 use super::element::HTMLScriptElement;
 use super::{import_map, modules};
-use crate::fetch::{Destination, Request};
+use crate::fetch::{Destination, Request, Requester};
 use crate::html::script;
 use crate::prelude::*;
+use crate::security::csp::{self, Inline};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -151,6 +152,11 @@ pub(super) fn prepare(element: Gc<Element>, parser: Option<(u32, bool)>) -> Opti
     if kind == Kind::Classic && element.has(&local_name!("nomodule")) {
         return None;
     }
+    let nonce = element.attribute(&local_name!("nonce"));
+    if src.is_none() && !csp::allows_inline(&window, Inline::Script, nonce.clone(), || text.clone()) {
+        return None;
+    }
+    nonce.into_iter().for_each(|nonce| modules::note_nonce(&window, nonce));
     if kind == Kind::ImportMap {
         import_map::register(&window, &text);
         return None;
@@ -184,11 +190,13 @@ async fn load_source(
         return modules::loaded(window.main_realm().load_inline_module(&text, document.base_url().as_str())).await;
     };
     let Some(url) = document.parse_url(&src).filter(|_| !src.is_empty()) else { return Source::Unavailable };
-    if kind == Kind::Module {
-        return modules::loaded(window.main_realm().load_module(url.as_str())).await;
+    let mut request = Request::new(url, Destination::Script).for_element(&element);
+    if dom()[element.id].has(NodeFlags::PARSER_CREATED) {
+        request.requester = Requester::Parser;
     }
-    let request = Request::new(url, Destination::Script)
-        .with_cross_origin(element.attribute(&local_name!("crossorigin")).as_deref());
+    if kind == Kind::Module {
+        return modules::load_for_element(&window, request).await;
+    }
     let declared =
         element.attribute(&local_name!("charset")).and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
     let Ok(mut response) = window.fetch_resource(request).await else { return Source::Unavailable };

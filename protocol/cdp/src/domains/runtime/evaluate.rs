@@ -7,6 +7,7 @@ use tine_js::{Object, PromiseState, Throw};
 use tine_web::event_loop;
 use tine_web::html::Window;
 use tine_web::html::script::ErrorPlace;
+use tine_web::security::csp::with_eval;
 use tine_web::workers::WorkerGlobalScope;
 
 use super::contexts::{ExecutionContext, context_of, find_context};
@@ -187,12 +188,13 @@ async fn conclude(context: &ExecutionContext, outcome: tine_js::Result<Held>, pa
 async fn evaluate(session: Rc<Session>, params: Params) -> Result<Evaluated> {
     let context = params.context(&session)?;
     let realm = context.realm.get();
-    conclude(&context, realm.evaluate(&params.source(realm)?, "", 1).map(Held::new), &params).await
+    let source = params.source(realm)?;
+    conclude(&context, with_eval(realm, || realm.evaluate(&source, "", 1).map(Held::new)), &params).await
 }
 
 async fn call_function_on(session: Rc<Session>, params: Params) -> Result<Evaluated> {
     let context = params.context(&session)?;
-    let outcome = call(&context, &params)?;
+    let outcome = with_eval(context.realm.get(), || call(&context, &params))?;
     conclude(&context, outcome, &params).await
 }
 

@@ -1,0 +1,32 @@
+//! Whether a response may be shown in a frame: `frame-ancestors`, or else
+//! <https://html.spec.whatwg.org/#the-x-frame-options-header>.
+
+use content_security_policy::{CheckResult, Response};
+use http::header::X_FRAME_OPTIONS;
+
+use crate::browser::Frame;
+use crate::fetch::ResponseHead;
+use crate::prelude::*;
+
+pub(crate) fn allows(frame: &Frame, head: &ResponseHead) -> bool {
+    let ancestors = std::iter::successors(frame.parent(), |frame| frame.parent());
+    let ancestors: Vec<_> = ancestors.map(|frame| frame.window().origin.clone()).collect();
+    if ancestors.is_empty() {
+        return true;
+    }
+    let (policies, origin) = (super::csp::declared_in(&head.headers), head.url.origin());
+    if policies.0.iter().any(|policy| policy.contains_a_directive_whose_name_is("frame-ancestors")) {
+        let urls: Option<Vec<Url>> = ancestors.iter().map(|origin| origin.ascii_serialization().parse().ok()).collect();
+        let response = Response { url: head.url.clone(), redirect_count: 0 };
+        let check =
+            |urls| policies.should_navigation_response_to_navigation_request_be_blocked(&response, &origin, &urls).0;
+        return frame.page().emulation.borrow().bypasses_csp || urls.map(check) == Some(CheckResult::Allowed);
+    }
+    let options =
+        head.headers.get_all(X_FRAME_OPTIONS).iter().flat_map(|value| value.to_str().unwrap_or_default().split(','));
+    options.map(|option| option.trim().to_ascii_lowercase()).all(|option| match &*option {
+        "deny" => false,
+        "sameorigin" => ancestors.iter().all(|ancestor| *ancestor == origin),
+        _ => true,
+    })
+}
