@@ -7,7 +7,8 @@ use tine_js::LazyGlobal;
 
 use crate::prelude::*;
 
-const SOURCE: &str = concat!(
+/// A `static`, since glue is known by its address, and each use of a `const` may have another.
+static SOURCE: &str = concat!(
     "(() => { 'use strict';",
     include_str!("support.js"),
     include_str!("readable.js"),
