@@ -17,7 +17,7 @@ fn state(realm: Realm) -> Gc<Console> {
     GlobalScope::of(realm).attached("console", Console::default)
 }
 
-fn print(realm: Realm, method: &str, text: &str) {
+pub(crate) fn print(realm: Realm, method: &str, text: &str) {
     browser::emit(BrowserEvent::Console { realm, method, arguments: &[Value::string(text)] });
 }
 

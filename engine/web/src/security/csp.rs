@@ -7,7 +7,7 @@ use http::HeaderMap;
 use http::header::CONTENT_SECURITY_POLICY;
 use tine_js::World;
 
-use crate::browser::{self, BrowserEvent, Frame};
+use crate::browser::Frame;
 use crate::dom::tree::{ElementSteps, Step};
 use crate::fetch::{Destination, Request, Requester};
 use crate::prelude::*;
@@ -85,11 +85,7 @@ pub fn with_eval<T>(realm: Realm, run: impl FnOnce() -> T) -> T {
 fn report(window: &Window, subject: &str, violations: Vec<Violation>) -> bool {
     for Violation { directive, .. } in &violations {
         let text = format!("{subject} violates the following Content Security Policy directive: \"{directive}\".");
-        browser::emit(BrowserEvent::Console {
-            realm: window.main_realm(),
-            method: "error",
-            arguments: &[Value::string(&text)],
-        });
+        crate::console::print(window.main_realm(), "error", &text);
     }
     violations.is_empty()
 }

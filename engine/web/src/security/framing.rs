@@ -8,12 +8,20 @@ use crate::browser::Frame;
 use crate::fetch::ResponseHead;
 use crate::prelude::*;
 
+/// Tells the embedding page's console of a refusal.
 pub(crate) fn allows(frame: &Frame, head: &ResponseHead) -> bool {
+    let Some(parent) = frame.parent().filter(|_| !is_permitted(frame, head)) else { return true };
+    let text = format!(
+        "Refused to display '{}' in a frame, as its 'X-Frame-Options' or 'frame-ancestors' forbid that.",
+        head.url
+    );
+    crate::console::print(parent.window().main_realm(), "error", &text);
+    false
+}
+
+fn is_permitted(frame: &Frame, head: &ResponseHead) -> bool {
     let ancestors = std::iter::successors(frame.parent(), |frame| frame.parent());
     let ancestors: Vec<_> = ancestors.map(|frame| frame.window().origin.clone()).collect();
-    if ancestors.is_empty() {
-        return true;
-    }
     let (policies, origin) = (super::csp::declared_in(&head.headers), head.url.origin());
     if policies.0.iter().any(|policy| policy.contains_a_directive_whose_name_is("frame-ancestors")) {
         let urls: Option<Vec<Url>> = ancestors.iter().map(|origin| origin.ascii_serialization().parse().ok()).collect();

@@ -4,6 +4,7 @@ use tine_dom::Boundary;
 
 use super::{Range, StaticRange, checked_point, points_around};
 use crate::dom::ShadowRoot;
+use crate::editing::Editor;
 use crate::prelude::*;
 
 #[derive(Native)]
@@ -20,6 +21,16 @@ struct GetComposedRangesOptions {
 }
 
 impl Selection {
+    /// As in Chromium, where a field's text is part of the document, and a password's is masked.
+    fn text_in_focused_field(&self) -> Option<String> {
+        let focused = crate::html::focus::focused(&self.document)?;
+        let view = Editor::at(focused.id).filter(|editor| matches!(editor, Editor::Field(_)))?.view();
+        let text = Some(&view.text[view.selected()]).filter(|text| !text.is_empty())?;
+        let is_masked =
+            focused.attribute(&local_name!("type")).is_some_and(|kind| kind.eq_ignore_ascii_case("password"));
+        Some(if is_masked { "•".repeat(text.chars().count()) } else { text.into() })
+    }
+
     pub fn of(document: &Gc<Document>) -> Gc<Selection> {
         let (range, is_backward, has_scheduled_event) = Default::default();
         document.attached("selection", || Selection {
@@ -247,6 +258,9 @@ impl Selection {
     }
 
     pub fn to_string(&self) -> String {
+        if let Some(text) = self.text_in_focused_field() {
+            return text;
+        }
         let Some(points) = self.range().map(|range| range.points()) else { return String::new() };
         let common = super::contents::common_ancestor(&dom(), points);
         crate::dom::inner_text::rendered_text(common, Some(points))
