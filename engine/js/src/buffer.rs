@@ -76,12 +76,10 @@ impl Object {
     pub fn with_bytes<T>(self, access: impl FnOnce(&mut [u8]) -> T) -> Option<T> {
         let context = Realm::pristine().0;
         let view = if self.is_array_buffer() {
-            // SAFETY: a live buffer and realm.
-            let view = catching(|thrown| unsafe {
-                sys::JSObjectMakeTypedArrayWithArrayBuffer(context, API_UINT8_ARRAY, self.bits(), thrown)
-            });
-            match view {
-                Ok(view) => view,
+            // The C API's constructor aborts on a resizable buffer.
+            let constructor = Realm::shared_glue("Uint8Array").expect("the pristine realm has its built-ins");
+            match constructor.construct(Realm::pristine(), &[self.value()]) {
+                Ok(view) => view.bits(),
                 Err(_detached) => return Some(access(&mut [])),
             }
         } else {

@@ -150,7 +150,6 @@ unsafe extern "C" {
     pub fn JSObjectMakeTypedArray(context: Ptr, kind: c_uint, length: usize, thrown: *mut Bits) -> Bits;
     pub fn JSObjectGetTypedArrayBuffer(context: Ptr, view: Bits, thrown: *mut Bits) -> Bits;
     pub fn JSObjectGetTypedArrayByteLength(context: Ptr, view: Bits, thrown: *mut Bits) -> usize;
-    pub fn JSObjectMakeTypedArrayWithArrayBuffer(context: Ptr, kind: c_uint, buffer: Bits, thrown: *mut Bits) -> Bits;
     pub fn JSObjectGetGlobalContext(object: Bits) -> Ptr;
     pub fn JSObjectGetPrototype(context: Ptr, object: Bits) -> Bits;
     pub fn JSObjectGetPropertyForKey(context: Ptr, object: Bits, key: Bits, thrown: *mut Bits) -> Bits;
