@@ -1,7 +1,7 @@
 # `setup` may install Rust and Node for this user alone.
 export PATH := $(CURDIR)/.tools/node/bin:$(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: demo test lint bench soak release setup
+.PHONY: demo test apps lint bench soak release setup
 
 demo: release
 	node demo/run.mjs
@@ -10,6 +10,13 @@ test: lint
 	cargo build --locked
 	cargo test --locked --workspace
 	node --test tests/*.test.mjs
+
+apps: setup tests/apps/node_modules/.package-lock.json
+	cargo build --locked
+	node --test-reporter=spec tests/apps/run.mjs
+
+tests/apps/node_modules/.package-lock.json: tests/apps/package-lock.json | setup
+	cd tests/apps && npm ci --ignore-scripts --no-audit --no-fund
 
 lint: setup
 	cargo fmt --all --check
