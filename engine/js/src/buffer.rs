@@ -28,13 +28,21 @@ pub enum ViewKind {
 }
 
 const API_UINT8_ARRAY: u32 = 3;
+const API_UINT8_CLAMPED_ARRAY: u32 = 4;
 
 impl Object {
-    pub fn uint8_array(realm: Realm, bytes: &[u8]) -> Result<Object> {
+    fn zeroed_array(realm: Realm, kind: u32, length: usize) -> Result<Object> {
         // SAFETY: a live realm.
-        let array =
-            catching(|thrown| unsafe { sys::JSObjectMakeTypedArray(realm.0, API_UINT8_ARRAY, bytes.len(), thrown) })?;
-        let array = Object::from_bits(array);
+        catching(|thrown| unsafe { sys::JSObjectMakeTypedArray(realm.0, kind, length, thrown) }).map(Object::from_bits)
+    }
+
+    /// A `Uint8ClampedArray` of zeros.
+    pub fn clamped_array(realm: Realm, length: usize) -> Result<Object> {
+        Object::zeroed_array(realm, API_UINT8_CLAMPED_ARRAY, length)
+    }
+
+    pub fn uint8_array(realm: Realm, bytes: &[u8]) -> Result<Object> {
+        let array = Object::zeroed_array(realm, API_UINT8_ARRAY, bytes.len())?;
         array.with_bytes(|target| target.copy_from_slice(bytes));
         Ok(array)
     }

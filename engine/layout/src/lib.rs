@@ -13,6 +13,7 @@ mod geometry;
 mod inline;
 mod paint;
 mod picture;
+pub mod scene;
 mod styles;
 mod svg;
 
@@ -23,11 +24,12 @@ pub use kurbo::{Affine, Insets, Point, Rect, Size, Vec2};
 use tine_dom::{Dom, NodeId};
 
 use crate::boxes::BoxTree;
-use crate::fonts::{Fonts, WebFace};
+use crate::fonts::Fonts;
 pub use crate::fonts::{font_metrics, preload};
 pub use crate::geometry::{BoxModel, Quad, Scroller};
-pub use crate::paint::{Encoding, Resources, Shot};
+pub use crate::paint::{Resources, Shot, srgb};
 pub use crate::picture::Picture;
+pub use crate::scene::Encoding;
 
 /// The boxes of one document. Coordinates are CSS pixels from the top left corner of its viewport.
 pub struct Layout {
@@ -64,9 +66,16 @@ impl Layout {
         self.viewport
     }
 
-    /// Call this when the page's fonts change, or one of them has loaded.
-    pub fn set_web_faces(&mut self, faces: Vec<Rc<WebFace>>) {
-        self.tree.fonts = Fonts::new(faces);
+    /// Text is shaped again if they are not the fonts that it had.
+    pub fn set_fonts(&mut self, fonts: Rc<Fonts>) {
+        if !Rc::ptr_eq(&self.tree.fonts, &fonts) {
+            self.tree.fonts = fonts;
+            self.invalidate();
+        }
+    }
+
+    /// Makes the next update rebuild every box.
+    pub fn invalidate(&mut self) {
         self.tree.invalidate_all();
     }
 

@@ -1,62 +1,69 @@
 //! Decoded images.
 
 use std::cell::OnceCell;
-use std::io::Cursor;
-use std::sync::Arc;
 
-use kurbo::Size;
-use peniko::{Blob, ImageAlphaType, ImageData, ImageFormat};
+use kurbo::{Affine, Rect, Size};
+use peniko::{Fill, ImageQuality, ImageSampler};
 
 use crate::boxes::NaturalSize;
+use crate::scene::{Bitmap, Brush, Clip, Effects, Scene, Surface, onto, scale_of};
 
 /// What `Content::Picture` holds.
 pub struct Picture {
     pub(crate) natural: NaturalSize,
-    pub(crate) source: PictureSource,
+    source: Source,
+    /// Whether script must not learn its pixels.
+    pub is_cross_origin: bool,
 }
 
-pub(crate) enum PictureSource {
+enum Source {
     /// Pixels are decoded when they are first drawn.
     Raster {
         file: Vec<u8>,
-        pixels: OnceCell<Option<ImageData>>,
+        pixels: OnceCell<Option<Bitmap>>,
     },
     Vector(Box<usvg::Tree>),
+    Live(Surface),
 }
 
-fn image_data(width: u32, height: u32, rgba: Vec<u8>) -> Option<ImageData> {
-    let fits = (1..=u16::MAX.into()).contains(&width) && (1..=u16::MAX.into()).contains(&height);
-    let (data, format, alpha_type) = (Blob::new(Arc::new(rgba)), ImageFormat::Rgba8, ImageAlphaType::Alpha);
-    (fits && data.len() == width as usize * height as usize * 4).then_some(ImageData {
-        data,
-        format,
-        alpha_type,
-        width,
-        height,
-    })
+impl From<Surface> for Picture {
+    fn from(surface: Surface) -> Picture {
+        Picture::new(surface.size(), Source::Live(surface))
+    }
+}
+
+impl From<Bitmap> for Picture {
+    fn from(bitmap: Bitmap) -> Picture {
+        Picture::new(bitmap.size(), Source::Raster { file: Vec::new(), pixels: Some(bitmap).into() })
+    }
 }
 
 impl Picture {
+    fn new(size: Size, source: Source) -> Picture {
+        Picture {
+            natural: NaturalSize::with_ratio(size.width as f32, size.height as f32),
+            source,
+            is_cross_origin: false,
+        }
+    }
+
     /// Reads a PNG, JPEG, GIF, WebP or SVG file, which has `density` pixels for each CSS pixel.
     pub fn decode(file: &[u8], is_svg: bool, density: f32) -> Option<Picture> {
         if is_svg {
             let text = String::from_utf8_lossy(file);
             let tree = crate::svg::parse(&text)?;
-            let mut natural = NaturalSize::with_ratio(tree.size().width(), tree.size().height());
+            let mut picture = Picture::new(vector_size(&tree), Source::Vector(Box::new(tree)));
             let root = text.split_once("<svg").and_then(|(_, rest)| rest.split_once('>')).map_or("", |(tag, _)| tag);
-            if !root
-                .split_ascii_whitespace()
-                .any(|part| (part.starts_with("width=") || part.starts_with("height=")) && !part.contains('%'))
-            {
-                natural =
-                    NaturalSize { ratio: natural.ratio.filter(|_| root.contains("viewBox")), ..NaturalSize::default() };
+            let is_length =
+                |part: &str| (part.starts_with("width=") || part.starts_with("height=")) && !part.contains('%');
+            if !root.split_ascii_whitespace().any(is_length) {
+                let ratio = picture.natural.ratio.filter(|_| root.contains("viewBox"));
+                picture.natural = NaturalSize { ratio, ..NaturalSize::default() };
             }
-            return Some(Picture { natural, source: PictureSource::Vector(Box::new(tree)) });
+            return Some(picture);
         }
-        let (width, height) =
-            image::ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?.into_dimensions().ok()?;
-        let natural = NaturalSize::with_ratio(width as f32 / density, height as f32 / density);
-        Some(Picture { natural, source: PictureSource::Raster { file: file.into(), pixels: OnceCell::new() } })
+        let size = Bitmap::size_of_file(file)? / f64::from(density);
+        Some(Picture::new(size, Source::Raster { file: file.into(), pixels: OnceCell::new() }))
     }
 
     /// In CSS pixels, with the default object size standing in for what it lacks.
@@ -65,8 +72,9 @@ impl Picture {
     }
 
     /// <https://drafts.csswg.org/css-images/#default-sizing>, where no size is specified.
-    pub(crate) fn size_in(&self, area: Size) -> Size {
+    pub fn size_in(&self, area: Size) -> Size {
         match self.natural {
+            _ if let Source::Live(surface) = &self.source => surface.size(),
             NaturalSize { width: Some(width), height: Some(height), .. } => Size::new(width.into(), height.into()),
             NaturalSize { ratio: Some(ratio), .. } => {
                 Size::new(ratio.into(), 1.0) * area.height.min(area.width / f64::from(ratio))
@@ -75,13 +83,40 @@ impl Picture {
         }
     }
 
-    /// The pixels of a picture that is not an SVG.
-    pub fn pixels(&self) -> Option<&ImageData> {
-        let PictureSource::Raster { file, pixels } = &self.source else { return None };
-        let decode = || {
-            let image = image::load_from_memory(file).ok()?.into_rgba8();
-            image_data(image.width(), image.height(), image.into_raw())
-        };
-        pixels.get_or_init(decode).as_ref()
+    /// Its pixels as they are now. An SVG gets one for each CSS pixel.
+    pub fn bitmap(&self) -> Option<Bitmap> {
+        match &self.source {
+            Source::Raster { file, pixels } => pixels.get_or_init(|| Bitmap::decode(file)).clone(),
+            Source::Live(surface) => surface.snapshot(),
+            Source::Vector(_) => {
+                let (mut scene, area) = (Scene::default(), self.size().round().to_rect());
+                self.draw(&mut scene, Affine::IDENTITY, [area; 2], ImageQuality::Medium);
+                scene.render(area)
+            }
+        }
     }
+
+    /// Lays the picture over `whole`, and draws what falls in `part`.
+    pub fn draw(&self, scene: &mut Scene, transform: Affine, [whole, part]: [Rect; 2], quality: ImageQuality) {
+        if whole.is_zero_area() {
+        } else if let Source::Vector(tree) = &self.source {
+            let clip = Effects::clip(Clip::new(&part, transform, Fill::NonZero));
+            scene.group(clip, |scene| scene.add_svg(tree, transform * onto(vector_size(tree), whole)));
+        } else if let Some(mut bitmap) = self.bitmap() {
+            // Interpolation alone would skip most pixels of a picture that is much reduced.
+            while quality == ImageQuality::High
+                && scale_of(transform * onto(bitmap.size(), whole)) <= 0.5
+                && let Some(half) = bitmap.halved()
+            {
+                bitmap = half;
+            }
+            let quality = if quality == ImageQuality::Low { quality } else { ImageQuality::Medium };
+            let space = onto(bitmap.size(), whole);
+            scene.fill(&part, transform, Brush::Image(bitmap, ImageSampler::default().with_quality(quality), space));
+        }
+    }
+}
+
+fn vector_size(tree: &usvg::Tree) -> Size {
+    Size::new(tree.size().width().into(), tree.size().height().into())
 }

@@ -8,6 +8,7 @@
 #![allow(clippy::upper_case_acronyms, reason = "interfaces keep the names that their standards give them")]
 
 pub mod browser;
+mod canvas;
 mod clipboard;
 mod console;
 mod crypto;

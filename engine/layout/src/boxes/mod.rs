@@ -190,7 +190,7 @@ pub struct BoxTree {
     pub scrolled: Vec<BoxId>,
     pub root: Option<BoxId>,
     pub body: Option<BoxId>,
-    pub fonts: Fonts,
+    pub fonts: Rc<Fonts>,
     pub quirks_mode: tine_dom::QuirksMode,
     /// Counts the layouts that have been performed, as opposed to measured or taken from a cache.
     pub layout_count: u64,
@@ -209,7 +209,7 @@ impl BoxTree {
             scrolled: Vec::new(),
             root: None,
             body: None,
-            fonts: Fonts::default(),
+            fonts: Rc::default(),
             quirks_mode: tine_dom::QuirksMode::NoQuirks,
             layout_count: 0,
             counters: Default::default(),

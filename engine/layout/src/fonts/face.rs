@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use fontique::{Blob, FontInfo, FontStyle, FontWeight, FontWidth, SourceId, SourceInfo, SourceKind, Synthesis};
+use fontique::{Blob, FontInfo, FontStyle, FontWeight, FontWidth, SourceId, SourceInfo, SourceKind};
 use harfrust::{Direction, Feature, Script, ShapeOptions, ShapePlan, ShaperData, ShaperInstance, UnicodeBuffer};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::raw::TableProvider;
 use skrifa::{FontRef, MetadataProvider};
+
+use super::Typeface;
 
 /// One face of a font file, which is read on first use.
 pub struct Face {
@@ -70,6 +72,8 @@ pub struct Metrics {
     pub ascent: f32,
     pub descent: f32,
     pub line_gap: f32,
+    /// How much of the em square lies above the baseline.
+    pub em_ascent: f32,
     pub x_height: f32,
     pub cap_height: f32,
     pub average_width: f32,
@@ -88,10 +92,8 @@ pub struct Glyph {
 /// A face at one size, weight and slant.
 pub struct Font {
     face: Arc<Face>,
-    pub data: peniko::FontData,
-    pub size: f32,
+    pub typeface: Arc<Typeface>,
     pub metrics: Metrics,
-    pub synthesis: Synthesis,
     instance: ShaperInstance,
 }
 
@@ -108,7 +110,11 @@ impl Font {
         let instance = ShaperInstance::from_variations(&font, axes);
         let own = font.metrics(Size::new(size), LocationRef::new(instance.coords()));
         let x_glyph = || font.glyph_metrics(Size::new(size), LocationRef::default()).bounds(font.charmap().map('x')?);
+        let typographic = font.os2().map(|table| [table.s_typo_ascender(), table.s_typo_descender()].map(f32::from));
+        let [above, below] =
+            typographic.ok().filter(|[above, below]| above > below).unwrap_or([own.ascent, own.descent]);
         let metrics = Metrics {
+            em_ascent: (size * above / (above - below) * 64.0).round() / 64.0,
             ascent: own.ascent.round(),
             descent: (-own.descent).round(),
             line_gap: own.leading.round(),
@@ -117,22 +123,25 @@ impl Font {
             average_width: own.average_width.unwrap_or(size / 2.0),
             max_width: own.bounds.map_or(size, |bounds| bounds.x_max - bounds.x_min).round(),
         };
-        Some(Font { face: face.clone(), data, size, metrics, synthesis, instance })
+        let typeface = Typeface {
+            data,
+            size,
+            axes: synthesis.variation_settings().iter().map(|&(tag, value)| (tag.to_be_bytes(), value)).collect(),
+            coordinates: instance.coords().iter().map(|coordinate| coordinate.to_bits()).collect(),
+            boldening: if synthesis.embolden() { f64::from(size) / 48.0 } else { 0.0 },
+            slant: synthesis.skew().map_or(0.0, |degrees| -f64::from(degrees).to_radians().tan()),
+        };
+        Some(Font { face: face.clone(), typeface: Arc::new(typeface), metrics, instance })
     }
 
     pub fn covers(&self, character: char) -> bool {
         self.face.covers(character)
     }
 
-    /// Its place on the axes of a variable font.
-    pub fn coordinates(&self) -> Vec<i16> {
-        self.instance.coords().iter().map(|coordinate| coordinate.to_bits()).collect()
-    }
-
     /// The glyphs of a part of `text`, in logical order.
     pub fn shape(&self, text: &str, part: Range<usize>, is_rtl: bool, features: &[Feature]) -> Vec<Glyph> {
         let (Some(tables), Ok(font)) =
-            (self.face.tables(), FontRef::from_index(self.data.data.as_ref(), self.data.index))
+            (self.face.tables(), FontRef::from_index(self.typeface.data.data.as_ref(), self.typeface.data.index))
         else {
             return Vec::new();
         };
@@ -154,7 +163,7 @@ impl Font {
         });
         drop(plans);
         let shaped = shaper.shape(buffer, ShapeOptions::new().plan(Some(&plan)).features(features));
-        let scale = self.size / shaper.units_per_em() as f32;
+        let scale = self.typeface.size / shaper.units_per_em() as f32;
         let glyphs = shaped.glyph_infos().iter().zip(shaped.glyph_positions()).map(|(info, position)| Glyph {
             id: info.glyph_id,
             cluster: part.start + info.cluster as usize,

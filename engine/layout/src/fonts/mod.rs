@@ -1,6 +1,7 @@
 //! Which font draws a character: <https://drafts.csswg.org/css-fonts/#font-matching-algorithm>
 
 mod face;
+mod run;
 mod system;
 
 use std::cell::{Cell, RefCell};
@@ -17,6 +18,7 @@ use style::values::computed::font::{GenericFontFamily, QueryFontMetricsFlags, Si
 use style::values::computed::{self, Length};
 
 pub use self::face::{Face, Font, Glyph, Metrics};
+pub use self::run::{GlyphRun, PlacedGlyph, Setting, TextLine, Typeface, is_invisible};
 use self::system::SYSTEM;
 
 /// What text is drawn in when none of its families exists.
@@ -115,7 +117,7 @@ impl FontList {
         let mut faces = SYSTEM.families().iter().filter_map(|family| family.face(self.weight, self.slant));
         let font = faces.find(|face| face.covers(character)).and_then(|face| {
             let made = Font::new(face, self.size, self.weight, self.slant)?;
-            let same = fallbacks.values().flatten().find(|font| font.data == made.data).cloned();
+            let same = fallbacks.values().flatten().find(|font| font.typeface.data == made.typeface.data).cloned();
             Some(same.unwrap_or_else(|| Rc::new(made)))
         });
         fallbacks.entry(character).or_insert(font.or_else(|| self.primary.clone())).clone()

@@ -53,6 +53,8 @@ pub(crate) struct Placement {
     pub transform: Affine,
     /// The nearest box whose `overflow` cuts this one off.
     pub clip: Option<BoxId>,
+    /// Whether it stays where it is when the viewport scrolls.
+    pub is_fixed: bool,
 }
 
 pub(crate) fn insets(edges: Edges) -> Insets {
@@ -96,12 +98,15 @@ impl Layout {
             return known;
         }
         let own = &self.tree[id];
-        let Some(container) = own.placed_in() else { return Placement { transform: Affine::IDENTITY, clip: None } };
+        let Some(container) = own.placed_in() else {
+            return Placement { transform: Affine::IDENTITY, clip: None, is_fixed: false };
+        };
         let outer = self.placement(container);
         let scroll = if self.is_fixed_to_viewport(id) { Vec2::ZERO } else { self.tree[container].scroll };
         let placement = Placement {
             transform: outer.transform * Affine::translate(self.offset_in_container(id) - scroll) * own.own_transform(),
             clip: self.tree[container].overflow_clip().map(|_| container).or(outer.clip),
+            is_fixed: outer.is_fixed || self.is_fixed_to_viewport(id),
         };
         self.derived.borrow_mut().placements.insert(id, placement);
         placement

@@ -1,8 +1,5 @@
 //! Collapses, transforms and shapes text: <https://drafts.csswg.org/css-text/#white-space-processing>
 
-use std::ops::Range;
-use std::rc::Rc;
-
 use harfrust::{Feature, Tag};
 use style::computed_values::_webkit_text_security::T as TextSecurity;
 use style::computed_values::white_space_collapse::T as Collapse;
@@ -13,7 +10,7 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 
 use super::{Item, Lines, Piece, Run, Source};
 use crate::boxes::{BoxId, BoxTree};
-use crate::fonts::Font;
+use crate::fonts::is_invisible;
 use crate::styles::{StyleExt, resolve};
 
 /// Stands for an atomic box in the text.
@@ -130,23 +127,7 @@ impl Lines {
             let [letter_spacing, word_spacing] =
                 [&own.letter_spacing.0, &own.word_spacing].map(|gap| resolve(gap, size) as f32);
             let features = features(style, letter_spacing != 0.0);
-            let mut parts: Vec<(Rc<Font>, Range<usize>)> = Vec::new();
-            for (offset, character) in self.text[piece.text.clone()].char_indices() {
-                let bytes = piece.text.start + offset..piece.text.start + offset + character.len_utf8();
-                let joined = parts.last().filter(|_| is_invisible(character)).map(|last| last.0.clone());
-                let Some(font) =
-                    joined.or_else(|| list.font_for(if is_invisible(character) { ' ' } else { character }))
-                else {
-                    continue;
-                };
-                match parts.last_mut() {
-                    Some(last) if Rc::ptr_eq(&last.0, &font) && is_rtl(last.1.start) == is_rtl(bytes.start) => {
-                        last.1.end = bytes.end
-                    }
-                    _ => parts.push((font, bytes)),
-                }
-            }
-            for (font, part) in parts {
+            for (font, part) in list.segments(&self.text, piece.text.clone(), is_rtl) {
                 let mut glyphs = font.shape(&self.text, part.clone(), is_rtl(part.start), &features);
                 glyphs.retain(|glyph| !self.text.as_bytes()[glyph.cluster].is_ascii_control());
                 glyphs.iter().for_each(|glyph| widths[glyph.cluster] += glyph.advance);
@@ -179,12 +160,6 @@ impl Lines {
         });
         self.advances = std::iter::once(0.0).chain(ends).collect();
     }
-}
-
-/// Controls, joiners and variation selectors, which need no font of their own.
-fn is_invisible(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
 }
 
 fn features(style: &ComputedValues, is_spaced: bool) -> Vec<Feature> {

@@ -1,8 +1,8 @@
 //! <https://drafts.csswg.org/css-backgrounds/#backgrounds>, and shadows.
 
-use anyrender::PaintScene;
 use kurbo::{Affine, Insets, Rect, RoundedRect, Size, Vec2};
-use peniko::{Compose, Fill};
+use peniko::Fill;
+use style::computed_values::background_blend_mode::single_value::T as BlendMode;
 use style::computed_values::background_clip::single_value::T as Clip;
 use style::computed_values::background_origin::single_value::T as Origin;
 use style::properties::ComputedValues;
@@ -15,6 +15,7 @@ use url::Url;
 use super::{Painter, color, inner_radii, ring};
 use crate::boxes::{BoxId, VIEWPORT};
 use crate::geometry::insets;
+use crate::scene::{Brush, Effects, Figure, Ink};
 use crate::styles::{StyleExt, resolve};
 use crate::{Layout, Picture};
 
@@ -112,6 +113,8 @@ impl Painter<'_> {
             (rect - inset).to_rounded_rect(inner_radii(radii, inset))
         };
         let layers = background.background_image.0.len();
+        let isolates = background.background_blend_mode.0.iter().any(|mode| *mode != BlendMode::Normal);
+        self.scene.push(Effects { isolates, ..Effects::default() });
         self.fill(&shape(layers - 1), color(style, &background.background_color));
         for layer in (0..layers).rev().filter(|&layer| !matches!(background.background_image.0[layer], Image::None)) {
             let area = match nth(&background.background_origin.0, layer) {
@@ -119,30 +122,28 @@ impl Painter<'_> {
                 Origin::PaddingBox => rect - border,
                 Origin::ContentBox => rect - padded,
             };
-            self.clipped(&shape(layer), |painter| {
+            let clip = crate::scene::Clip::new(&shape(layer), self.transform, Fill::NonZero);
+            let blend = super::effects::blend(nth(&background.background_blend_mode.0, layer));
+            self.grouped(Effects { blend, ..Effects::clip(clip) }, |painter| {
                 painter.draw_layer(style, Layer::of_background(style, layer), area, rect)
             });
         }
+        self.scene.pop();
     }
 
     /// Cuts what has been drawn of a box down to its mask: <https://drafts.csswg.org/css-masking/#the-mask-image>
     pub(super) fn apply_mask(&mut self, id: BoxId) {
-        let own = &self.layout.tree[id];
-        self.transform = self.base * self.layout.placement(id).transform;
-        self.scene.push_layer(Fill::NonZero, Compose::DestIn, 1.0, Affine::IDENTITY, &self.canvas, None, None);
+        let (style, rect) = (&self.layout.tree[id].style, self.layout.tree[id].border_box());
+        self.transform = self.space_of(id);
+        self.scene.push(Effects::mask());
         if self.transform.determinant().is_normal() {
-            self.clipped(&own.border_box(), |painter| {
-                for layer in 0..own.style.get_svg().mask_image.0.len() {
-                    painter.draw_layer(
-                        &own.style,
-                        Layer::of_mask(&own.style, layer),
-                        own.border_box(),
-                        own.border_box(),
-                    );
+            self.clipped(&rect, |painter| {
+                for layer in 0..style.get_svg().mask_image.0.len() {
+                    painter.draw_layer(style, Layer::of_mask(style, layer), rect, rect);
                 }
             });
         }
-        self.scene.pop_layer();
+        self.scene.pop();
     }
 
     /// Tiles `cover` with an image that is sized and placed in `area`.
@@ -167,7 +168,7 @@ impl Painter<'_> {
         for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))).take(MAX_TILES) {
             let tile = first + Vec2::new(first.width() * f64::from(column), first.height() * f64::from(row));
             match (picture, image) {
-                (Some(picture), _) => self.draw_picture(picture, tile),
+                (Some(picture), _) => self.draw_picture(style, picture, tile),
                 (None, Image::Gradient(gradient)) => self.draw_gradient(style, gradient, tile),
                 _ => {}
             }
@@ -190,20 +191,20 @@ impl Painter<'_> {
                 RoundedRect::default()
             };
             let around = rect.abs().union(shape.rect()).inflate(blur * 2.0 + 1.0, blur * 2.0 + 1.0);
-            match are_inset {
-                // An inset shadow is drawn sharp.
-                true => self.clipped(&shape, |painter| painter.fill(&ring(&around, &cast), tint)),
-                false => self.clipped(&ring(&around, &shape), |painter| match blur > 0.0 {
-                    true => painter.scene.draw_box_shadow(
-                        painter.transform,
-                        cast.rect(),
-                        tint,
-                        cast.radii().top_left,
-                        blur / 2.0,
-                    ),
-                    false => painter.fill(&cast, tint),
-                }),
-            }
+            let (rect, radius, deviation) = (cast.rect(), cast.radii().top_left, blur / 2.0);
+            let draw = |painter: &mut Self| match (blur > 0.0 && !rect.is_zero_area(), are_inset) {
+                (false, false) => painter.fill(&cast, tint),
+                (false, true) => painter.fill(&ring(&around, &cast), tint),
+                (true, is_inverted) => {
+                    let figure = Figure::Blurred { rect, radius, deviation, is_inverted };
+                    painter.add(figure, Ink::Fill(Fill::NonZero), Brush::Color(tint));
+                    // The blur is drawn only as far as it fades.
+                    if is_inverted {
+                        painter.fill(&ring(&around, &rect.inflate(deviation * 2.5, deviation * 2.5)), tint);
+                    }
+                }
+            };
+            if are_inset { self.clipped(&shape, draw) } else { self.clipped(&ring(&around, &shape), draw) }
         }
     }
 

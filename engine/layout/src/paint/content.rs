@@ -1,9 +1,9 @@
 //! Boxes, and what replaced ones show.
 
-use anyrender::PaintScene;
-use kurbo::{Affine, Circle, Point, Rect, Size, Stroke};
-use peniko::{Color, Fill, ImageBrush};
+use kurbo::{Affine, Circle, Point, Rect, Stroke};
+use peniko::{Color, ImageQuality};
 use style::computed_values::object_fit::T as ObjectFit;
+use style::properties::ComputedValues;
 use tine_dom::ElementState;
 
 use super::border::CONTROL_GRAY;
@@ -11,7 +11,7 @@ use super::{Painter, polyline};
 use crate::Picture;
 use crate::boxes::{BoxId, LayoutBox, Shows, Widget};
 use crate::geometry::insets;
-use crate::picture::PictureSource;
+
 use crate::styles::{StyleExt, resolve};
 
 const ACCENT: Color = Color::from_rgb8(0x00, 0x75, 0xff);
@@ -27,30 +27,18 @@ impl Painter<'_> {
         let shape = area.to_rounded_rect(own.style.radii(rect));
         match own.shows() {
             Some(Shows::Picture(picture)) => {
-                self.clipped(&shape, |painter| painter.draw_picture(picture, fit(own, picture, area)))
+                self.clipped(&shape, |painter| painter.draw_picture(&own.style, picture, fit(own, picture, area)))
             }
             Some(Shows::Svg(svg)) => {
                 let Some(drawing) = svg.drawing(self.dom, own) else { return };
-                let draw = |painter: &mut Self| {
-                    anyrender_svg::render_svg_tree_with(painter.scene, &drawing.tree, origin, &mut |_, _| {})
-                };
+                let draw = |painter: &mut Self| painter.scene.add_svg(&drawing.tree, origin);
                 if own.overflow_clip().is_some() { self.clipped(&shape, draw) } else { draw(self) }
             }
             Some(Shows::Document(document)) => {
                 let Some(&layout) = self.resources.frames.get(document) else { return };
                 self.clipped(&shape, |outer| {
                     let Painter { dom, resources, canvas, .. } = *outer;
-                    Painter {
-                        scene: outer.scene,
-                        dom,
-                        layout,
-                        resources,
-                        base: origin,
-                        transform: origin,
-                        canvas,
-                        clips: Vec::new(),
-                    }
-                    .draw_document()
+                    Painter::new(outer.scene, dom, layout, resources, origin, canvas).draw_document()
                 });
             }
             Some(&Shows::Widget(widget)) => self.draw_widget(widget, area),
@@ -67,25 +55,14 @@ impl Painter<'_> {
         }
     }
 
-    pub(super) fn draw_picture(&mut self, picture: &Picture, rect: Rect) {
-        let onto = |size: Size| {
-            Affine::translate(rect.origin().to_vec2())
-                * Affine::scale_non_uniform(rect.width() / size.width, rect.height() / size.height)
-        };
-        if rect.is_zero_area() {
-        } else if let PictureSource::Vector(tree) = &picture.source {
-            let transform = self.transform * onto(Size::new(tree.size().width().into(), tree.size().height().into()));
-            anyrender_svg::render_svg_tree_with(self.scene, tree, transform, &mut |_, _| {});
-        } else if let Some(pixels) = picture.pixels() {
-            let space = onto(Size::new(pixels.width.into(), pixels.height.into()));
-            self.scene.fill(
-                Fill::NonZero,
-                self.transform,
-                ImageBrush::new(pixels.clone()).as_ref(),
-                Some(space),
-                &rect,
-            );
-        }
+    pub(super) fn draw_picture(&mut self, style: &ComputedValues, picture: &Picture, rect: Rect) {
+        let is_smooth = style.get_inherited_box().image_rendering == style::values::computed::ImageRendering::Auto;
+        picture.draw(
+            self.scene,
+            self.transform,
+            [rect; 2],
+            if is_smooth { ImageQuality::High } else { ImageQuality::Low },
+        );
     }
 
     fn draw_widget(&mut self, widget: Widget, area: Rect) {

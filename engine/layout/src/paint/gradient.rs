@@ -2,9 +2,8 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, SQRT_2, TAU};
 
-use anyrender::PaintScene;
 use kurbo::{Affine, Point, Rect, Vec2};
-use peniko::{Color, Extend, Fill};
+use peniko::{Color, Extend};
 use style::properties::ComputedValues;
 use style::values::computed::image::{EndingShape, Gradient, LineDirection};
 use style::values::computed::{self, AngleOrPercentage, LengthPercentage};
@@ -12,6 +11,7 @@ use style::values::generics::image::{Circle, Ellipse, GradientFlags, GradientIte
 use style::values::specified::position::{HorizontalPositionKeyword, VerticalPositionKeyword};
 
 use super::{Painter, color};
+use crate::scene::Brush;
 use crate::styles::resolve;
 
 /// <https://drafts.csswg.org/css-images/#color-stop-fixup>
@@ -136,6 +136,6 @@ impl Painter<'_> {
         } else {
             Extend::Pad
         });
-        self.scene.fill(Fill::NonZero, self.transform, &brush, Some(space), &tile);
+        self.scene.fill(&tile, self.transform, Brush::Gradient(Box::new(brush), space));
     }
 }

@@ -1,19 +1,16 @@
-//! Screenshots, drawn by vello_cpu.
+//! Draws boxes into a scene, for a screenshot or a PDF.
 
 mod background;
 mod border;
 mod content;
+mod effects;
 mod gradient;
 mod text;
 
 use std::rc::Rc;
 
-use anyrender::{ImageRenderer, PaintScene};
-use anyrender_vello_cpu::{VelloCpuImageRenderer, VelloCpuScenePainter};
-use image::codecs::{jpeg::JpegEncoder, png};
-use image::{ExtendedColorType, ImageEncoder};
 use kurbo::{Affine, BezPath, Insets, Point, Rect, RoundedRectRadii, Shape};
-use peniko::{BlendMode, Color, Fill};
+use peniko::{Color, Fill};
 use rustc_hash::FxHashMap;
 use style::color::ColorSpace;
 use style::properties::ComputedValues;
@@ -22,18 +19,9 @@ use url::Url;
 
 use crate::boxes::{BoxId, VIEWPORT};
 use crate::geometry::Step;
+use crate::scene::{Bitmap, Brush, Clip, Effects, Encoding, Figure, Ink, Mark, Scene, TOLERANCE};
 use crate::styles::StyleExt;
 use crate::{Layout, Picture};
-
-/// The longest side that the renderer takes, in device pixels.
-const MAX_SIDE: f64 = 32_768.0;
-const MAX_PIXELS: f64 = 268_435_456.0;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Encoding {
-    Png,
-    Jpeg { quality: u8 },
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
@@ -52,15 +40,19 @@ pub struct Resources<'a> {
     /// By document.
     pub frames: FxHashMap<NodeId, &'a Layout>,
     pub images: FxHashMap<Url, Rc<Picture>>,
+    /// As when printing, unless a box asks for exact colours.
+    pub omits_backgrounds: bool,
 }
 
 struct Painter<'a> {
-    scene: &'a mut VelloCpuScenePainter,
+    scene: &'a mut Scene,
     dom: &'a Dom,
     layout: &'a Layout,
     resources: &'a Resources<'a>,
     /// From the viewport to the picture.
     base: Affine,
+    /// Stands in for `base` in fixed boxes, which every printed page repeats.
+    fixed_base: Affine,
     /// From what is being drawn to the picture.
     transform: Affine,
     /// The whole picture.
@@ -73,75 +65,60 @@ impl Layout {
     /// Returns the encoded picture, or why there is none.
     pub fn screenshot(&self, dom: &Dom, resources: &Resources, shot: Shot) -> Result<Vec<u8>, String> {
         let size = (shot.area.size() * shot.scale).round();
-        if !(size.min_side() >= 1.0 && size.max_side() <= MAX_SIDE && size.area() <= MAX_PIXELS) {
-            return Err(format!("Cannot take a screenshot of {} by {} pixels", size.width, size.height));
+        let (mut scene, canvas) = (Scene::default(), size.to_rect());
+        let refusal = || format!("Cannot take a screenshot of {} by {} pixels", size.width, size.height);
+        if !Bitmap::fits(size) {
+            return Err(refusal());
         }
-        let (width, height, canvas) = (size.width as u32, size.height as u32, size.to_rect());
         let base =
             Affine::scale(shot.scale) * Affine::translate(self.tree[VIEWPORT].scroll - shot.area.origin().to_vec2());
-        let mut pixels = Vec::new();
-        let draw = |scene: &mut VelloCpuScenePainter| {
-            let mut painter = Painter {
-                scene,
-                dom,
-                layout: self,
-                resources,
-                base,
-                transform: Affine::IDENTITY,
-                canvas,
-                clips: Vec::new(),
-            };
-            let [red, green, blue, alpha] = shot.backdrop;
-            painter.fill(&canvas, Color::from_rgba8(red, green, blue, alpha));
-            painter.draw_document();
-        };
-        VelloCpuImageRenderer::new(width, height).render_to_vec(draw, &mut pixels);
-        let mut file = Vec::new();
-        match shot.encoding {
-            Encoding::Png => {
-                for pixel in pixels.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| (1..255).contains(&pixel[3])) {
-                    let alpha = u32::from(pixel[3]);
-                    pixel[..3]
-                        .iter_mut()
-                        .for_each(|channel| *channel = (u32::from(*channel) * 255 / alpha).min(255) as u8);
-                }
-                let encoder =
-                    png::PngEncoder::new_with_quality(&mut file, png::CompressionType::Fast, png::FilterType::Up);
-                encoder.write_image(&pixels, width, height, ExtendedColorType::Rgba8)
-            }
-            Encoding::Jpeg { quality } => {
-                let opaque: Vec<u8> =
-                    pixels.as_chunks::<4>().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-                JpegEncoder::new_with_quality(&mut file, quality.clamp(1, 100)).write_image(
-                    &opaque,
-                    width,
-                    height,
-                    ExtendedColorType::Rgb8,
-                )
-            }
-        }
-        .map_err(|error| error.to_string())?;
-        Ok(file)
+        let [red, green, blue, alpha] = shot.backdrop;
+        scene.fill(&canvas, Affine::IDENTITY, Brush::Color(Color::from_rgba8(red, green, blue, alpha)));
+        Painter::new(&mut scene, dom, self, resources, base, canvas).draw_document();
+        scene.render(canvas).ok_or_else(refusal)?.encode(shot.encoding)
     }
 }
 
-impl Painter<'_> {
+impl<'a> Painter<'a> {
+    fn new(
+        scene: &'a mut Scene,
+        dom: &'a Dom,
+        layout: &'a Layout,
+        resources: &'a Resources<'a>,
+        base: Affine,
+        canvas: Rect,
+    ) -> Painter<'a> {
+        Painter { scene, dom, layout, resources, base, transform: base, canvas, clips: Vec::new(), fixed_base: base }
+    }
+
+    /// From a box to the picture.
+    fn space_of(&self, id: BoxId) -> Affine {
+        let placement = self.layout.placement(id);
+        (if placement.is_fixed { self.fixed_base } else { self.base }) * placement.transform
+    }
+
     fn draw_document(&mut self) {
-        let layout = self.layout;
         self.draw_canvas();
+        self.draw_steps(&self.layout.paint_order());
+    }
+
+    fn draw_steps(&mut self, steps: &[Step]) {
+        let (layout, blending) = (self.layout, self.layout.contexts_with_blending(steps));
         // Where the outlines of each stacking context begin. They go on top of it.
         let (mut outlined, mut starts) = (Vec::new(), Vec::new());
-        for &step in layout.paint_order().iter() {
+        for &step in steps {
             match step {
                 Step::Enter(id) => {
-                    starts.push(outlined.len());
-                    self.apply_effects(id, true);
+                    starts.push((outlined.len(), self.begin_effects(id, blending.contains(&id))));
                 }
                 Step::Leave(id) => {
-                    for step in outlined.split_off(starts.pop().unwrap_or(0)) {
+                    let (start, has_effects) = starts.pop().unwrap_or_default();
+                    for step in outlined.split_off(start) {
                         self.draw_outline(step);
                     }
-                    self.apply_effects(id, false);
+                    if has_effects {
+                        self.end_effects(id);
+                    }
                 }
                 Step::Box(id) | Step::Fragment(id, _) => {
                     let Some((owner, rect)) = self.prepare(step) else { continue };
@@ -171,7 +148,7 @@ impl Painter<'_> {
             _ => return None,
         };
         let placement = self.layout.placement(host);
-        self.transform = self.base * placement.transform;
+        self.transform = self.space_of(host);
         let is_near = self.transform.transform_rect_bbox(rect.inflate(SPILL, SPILL)).overlaps(self.canvas);
         (is_near && tree[owner].style.is_visible() && self.transform.determinant().is_normal()).then(|| {
             self.clip_to(placement.clip);
@@ -188,6 +165,10 @@ impl Painter<'_> {
         self.transform.inverse().transform_rect_bbox(self.transform.transform_rect_bbox(rect).round())
     }
 
+    fn overflow_clip(&self, id: BoxId) -> Clip {
+        Clip::new(&self.layout.clip_shape(id), self.space_of(id), Fill::NonZero)
+    }
+
     fn clip_to(&mut self, innermost: Option<BoxId>) {
         if self.clips.last().copied() == innermost {
             return;
@@ -195,54 +176,46 @@ impl Painter<'_> {
         let mut wanted: Vec<BoxId> = self.layout.clips_from(innermost).collect();
         wanted.reverse();
         let kept = self.clips.iter().zip(&wanted).take_while(|(old, new)| old == new).count();
-        (kept..self.clips.len()).for_each(|_| self.scene.pop_layer());
+        (kept..self.clips.len()).for_each(|_| self.scene.pop());
         for &clip in &wanted[kept..] {
-            self.scene.push_clip_layer(
-                Fill::NonZero,
-                self.base * self.layout.placement(clip).transform,
-                &self.layout.clip_shape(clip),
-            );
+            self.scene.push(Effects::clip(self.overflow_clip(clip)));
         }
         self.clips = wanted;
     }
 
-    fn apply_effects(&mut self, id: BoxId, is_entering: bool) {
-        let (opacity, clip) = (self.layout.tree[id].style.get_effects().opacity, self.layout.effect_clip(id));
-        let has_mask = self.layout.tree[id].style.has_mask() && !self.layout.tree[id].is_span();
-        if opacity >= 1.0 && clip.is_none() && !has_mask {
-            return;
+    fn add(&mut self, figure: Figure, ink: Ink, brush: Brush) {
+        if !matches!(brush, Brush::Color(color) if color.components[3] == 0.0) {
+            self.scene.add(Mark { figure, ink, brush, transform: self.transform });
         }
-        self.clip_to(None);
-        if !is_entering {
-            if has_mask {
-                self.apply_mask(id);
-            }
-            return self.scene.pop_layer();
-        }
-        let clip = clip
-            .map_or_else(|| self.canvas.to_path(0.1), |clip| self.base * self.layout.placement(id).transform * clip);
-        self.scene.push_layer(Fill::NonZero, BlendMode::default(), opacity, Affine::IDENTITY, &clip, None, None);
     }
 
     fn fill(&mut self, shape: &impl Shape, color: Color) {
         if color.components[3] > 0.0 {
-            self.scene.fill(Fill::EvenOdd, self.transform, color, None, shape);
+            self.scene.fill(shape, self.transform, Brush::Color(color));
         }
     }
 
     fn stroke(&mut self, shape: &impl Shape, pen: &kurbo::Stroke, color: Color) {
-        self.scene.stroke(pen, self.transform, color, None, shape);
+        self.add(Figure::Path(shape.to_path(TOLERANCE)), Ink::Stroke(Box::new(pen.clone())), Brush::Color(color));
+    }
+
+    fn grouped(&mut self, effects: Effects, draw: impl FnOnce(&mut Self)) {
+        self.scene.push(effects);
+        draw(self);
+        self.scene.pop();
     }
 
     fn clipped(&mut self, shape: &impl Shape, draw: impl FnOnce(&mut Self)) {
-        self.scene.push_clip_layer(Fill::EvenOdd, self.transform, shape);
-        draw(self);
-        self.scene.pop_layer();
+        self.grouped(Effects::clip(Clip::new(shape, self.transform, Fill::EvenOdd)), draw);
     }
 }
 
 pub(crate) fn color(style: &ComputedValues, color: &style::values::computed::Color) -> Color {
-    let srgb = color.resolve_to_absolute(&style.get_inherited_text().color).to_color_space(ColorSpace::Srgb);
+    srgb(color.resolve_to_absolute(&style.get_inherited_text().color))
+}
+
+pub fn srgb(color: style::color::AbsoluteColor) -> Color {
+    let srgb = color.to_color_space(ColorSpace::Srgb);
     Color::new(srgb.raw_components().map(|component| if component.is_nan() { 0.0 } else { component.clamp(0.0, 1.0) }))
 }
 

@@ -1,8 +1,7 @@
 //! Text, its decorations, spans and list markers.
 
-use anyrender::PaintScene;
-use kurbo::{Affine, Insets, Point, Rect, Vec2};
-use peniko::{Color, Fill};
+use kurbo::{Affine, Insets, Point, Rect};
+use peniko::Fill;
 use style::computed_values::list_style_position::T as MarkerPosition;
 use style::values::computed::TextDecorationLine;
 use style::values::specified::box_::DisplayOutside;
@@ -10,8 +9,9 @@ use style::values::specified::text::TextOverflowSide;
 
 use super::{Painter, color, text_color};
 use crate::boxes::{BoxId, Part};
-use crate::fonts::Font;
+use crate::fonts::{Font, Glyph, GlyphRun, PlacedGlyph, Setting};
 use crate::inline::{Fragment, Lines, Shown};
+use crate::scene::{Brush, Effects, Figure, Filter, Ink, Mark, Scene, scale_of};
 use crate::styles::StyleExt;
 
 impl Painter<'_> {
@@ -51,7 +51,6 @@ impl Painter<'_> {
     fn draw_text(&mut self, host: BoxId, lines: &Lines, fragment: &Fragment) {
         let Shown::Text { text, is_rtl, .. } = &fragment.shown else { return };
         let (owner, mut rect, mut text) = (lines.owner(fragment), fragment.rect, text.clone());
-        let style = &self.layout.tree[owner].style;
         let baseline = self.snap(Rect { y0: fragment.baseline, y1: fragment.baseline, ..rect }).y0;
         if let Some(limit) = self.ellipsis_start(host, lines, fragment).filter(|&limit| rect.x1 > limit && !is_rtl) {
             let fits = |&end: &usize| {
@@ -61,60 +60,56 @@ impl Painter<'_> {
             (text.end, rect.x1) = (end, rect.x0 + f64::from(lines.width_of(&(text.start..end))));
             self.draw_string(owner, "…", |_| Point::new(rect.x1, baseline));
         }
-        let shadows = style.get_inherited_text().text_shadow.0.iter().rev().filter(|shadow| shadow.blur.0.px() <= 1.0);
-        let shadows = shadows.map(|shadow| {
-            (Vec2::new(shadow.horizontal.px().into(), shadow.vertical.px().into()), color(style, &shadow.color))
-        });
-        for (offset, tint) in shadows.chain([(Vec2::ZERO, text_color(style))]) {
-            for (font, glyphs) in lines.glyphs_in(&text) {
-                let placed = glyphs.chunk_by(|a, b| a.cluster == b.cluster).flat_map(|cluster| {
-                    let mut pen = lines.width_of(&(text.start..cluster[0].cluster));
-                    cluster.iter().map(move |glyph| {
-                        pen += glyph.advance;
-                        let x = if *is_rtl { rect.width() as f32 - pen } else { pen - glyph.advance };
-                        anyrender::Glyph { id: glyph.id, x: x + glyph.offset[0], y: glyph.offset[1] }
-                    })
-                });
-                self.draw_glyphs(font, Point::new(rect.x0, baseline) + offset, placed.collect(), tint);
-            }
-        }
+        let place = |(font, glyphs): (&Font, &[Glyph])| {
+            let start = glyphs.first()?.cluster;
+            let placed = glyphs.chunk_by(|a, b| a.cluster == b.cluster).flat_map(|cluster| {
+                let mut pen = lines.width_of(&(text.start..cluster[0].cluster));
+                cluster.iter().map(move |glyph| {
+                    pen += glyph.advance;
+                    let x = if *is_rtl { rect.width() as f32 - pen } else { pen - glyph.advance };
+                    PlacedGlyph {
+                        id: glyph.id,
+                        x: x + glyph.offset[0],
+                        y: glyph.offset[1],
+                        cluster: glyph.cluster - start,
+                    }
+                })
+            });
+            let mut later = lines.glyphs_in(&text).flat_map(|(_, glyphs)| glyphs.first()).map(|glyph| glyph.cluster);
+            let end = later.find(|&cluster| cluster > start).unwrap_or(text.end);
+            Some(GlyphRun {
+                typeface: font.typeface.clone(),
+                glyphs: placed.collect(),
+                text: lines.text[start..end].into(),
+            })
+        };
+        self.draw_runs(owner, Point::new(rect.x0, baseline), lines.glyphs_in(&text).filter_map(place).collect());
         self.draw_text_decorations(owner, rect, baseline);
     }
 
-    fn draw_glyphs(&mut self, font: &Font, origin: Point, glyphs: Vec<anyrender::Glyph>, tint: Color) {
-        let slant = font.synthesis.skew().map(|degrees| Affine::skew(-f64::from(degrees).to_radians().tan(), 0.0));
-        let bold = Vec2::splat(if font.synthesis.embolden() { f64::from(font.size) / 48.0 } else { 0.0 });
-        let (transform, axes) = (self.transform * Affine::translate(origin.to_vec2()), font.coordinates());
-        self.scene.draw_glyphs(
-            &font.data,
-            font.size,
-            true,
-            &axes,
-            bold,
-            Fill::NonZero,
-            tint,
-            1.0,
-            transform,
-            slant,
-            glyphs.into_iter(),
-        );
+    /// Draws text with its shadows.
+    fn draw_runs(&mut self, owner: BoxId, origin: Point, runs: Vec<GlyphRun>) {
+        let (style, outer) = (&self.layout.tree[owner].style, self.transform);
+        let draw = |scene: &mut Scene, runs: Vec<GlyphRun>, origin: Point, brush: Brush| {
+            let transform = outer * Affine::translate(origin.to_vec2());
+            for figure in runs.into_iter().map(Figure::Text) {
+                scene.add(Mark { figure, ink: Ink::Fill(Fill::NonZero), brush: brush.clone(), transform });
+            }
+        };
+        for shadow in style.get_inherited_text().text_shadow.0.iter().rev() {
+            let [x, y, blur] = [shadow.horizontal, shadow.vertical, shadow.blur.0].map(|length| f64::from(length.px()));
+            let effects = Effects { filters: vec![Filter::Blur(blur / 2.0 * scale_of(outer))], ..Effects::default() };
+            let brush = Brush::Color(color(style, &shadow.color));
+            self.scene.group(effects, |scene| draw(scene, runs.clone(), origin + (x, y), brush));
+        }
+        draw(self.scene, runs, origin, Brush::Color(text_color(style)));
     }
 
     /// Draws a short text in a box's style, from the point that `origin` gives for its width.
     fn draw_string(&mut self, owner: BoxId, text: &str, origin: impl FnOnce(f64) -> Point) {
-        let style = &self.layout.tree[owner].style;
-        let Some(font) =
-            text.chars().next().and_then(|first| self.layout.tree.fonts.list(style.get_font()).font_for(first))
-        else {
-            return;
-        };
-        let mut pen = 0.0;
-        let glyphs = font.shape(text, 0..text.len(), false, &[]).into_iter().map(|glyph| {
-            pen += glyph.advance;
-            anyrender::Glyph { id: glyph.id, x: pen - glyph.advance, y: 0.0 }
-        });
-        let glyphs = glyphs.collect();
-        self.draw_glyphs(&font, origin(pen.into()), glyphs, text_color(style));
+        let tree = &self.layout.tree;
+        let line = tree.fonts.list(tree[owner].style.get_font()).set_line(text, Setting::default());
+        self.draw_runs(owner, origin(line.width.into()), line.runs);
     }
 
     /// Lines come from the ancestors, up to one that is out of flow or an atomic inline.

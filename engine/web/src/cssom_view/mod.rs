@@ -44,7 +44,7 @@ impl View {
         let view = document.attached(VIEW, || View { layout: RefCell::new(Layout::new(document.id)) });
         let mut layout = view.layout.borrow_mut();
         let fonts = crate::font_loading::FontFaceSet::of(&window);
-        fonts.take_changes().into_iter().for_each(|faces| layout.set_web_faces(faces));
+        layout.set_fonts(fonts.fonts());
         if layout.update(&dom(), Size::new(width.into(), height.into())) {
             fonts.load_wanted();
         }

@@ -8,7 +8,7 @@ use tine_layout::{Picture, Resources, Shot};
 use super::{View, with_layout};
 use crate::browser::Page;
 use crate::dom::tree::dom_cell;
-use crate::fetch::{Destination, Request};
+use crate::fetch::{Destination, Request, ResponseKind};
 use crate::prelude::*;
 
 /// A document's background images. No box depends on them, so they are fetched for the first screenshot.
@@ -37,7 +37,9 @@ async fn fetch_backgrounds(window: Gc<Window>) -> Vec<(Url, Rc<Picture>)> {
 pub(crate) async fn fetch_picture(window: &Window, request: Request, density: f32) -> Option<Rc<Picture>> {
     let mut response = window.fetch_resource(request).await.ok()?;
     let file = response.bytes().await.ok()?;
-    Picture::decode(&file, response.head.essence() == "image/svg+xml", density).map(Rc::new)
+    let mut picture = Picture::decode(&file, response.head.essence() == "image/svg+xml", density)?;
+    picture.is_cross_origin = response.kind == ResponseKind::Opaque;
+    Some(Rc::new(picture))
 }
 
 /// Returns the encoded picture, or why there is none.
@@ -54,6 +56,6 @@ pub async fn screenshot(page: &Page, shot: Shot) -> std::result::Result<Vec<u8>,
         documents.filter_map(|document| Some((document, View::of(document)?))).collect();
     let layouts: Vec<_> = views.iter().map(|(document, view)| (*document, view.layout.borrow())).collect();
     let frames = layouts.iter().map(|(document, layout)| (*document, &**layout)).collect();
-    let resources = Resources { frames, images: images.into_iter().flatten().collect() };
+    let resources = Resources { frames, images: images.into_iter().flatten().collect(), omits_backgrounds: false };
     layouts.first().ok_or("The page is closed")?.1.screenshot(&dom(), &resources, shot)
 }

@@ -6,7 +6,7 @@ use style::servo_arc::Arc;
 use style::shared_lock::Locked;
 use style::values::computed::font::SingleFontFamily;
 use style::values::specified::{FontFamily, FontWeight};
-use tine_layout::fonts::WebFace;
+use tine_layout::fonts::{Fonts, WebFace};
 
 use super::face::{FontFace, Status};
 use crate::css::syntax::read;
@@ -24,16 +24,17 @@ pub struct FontFaceSet {
     declared: RefCell<Vec<Gc<FontFace>>>,
     added: RefCell<Vec<Gc<FontFace>>>,
     pub(super) loading: Gate,
-    /// Whether layout has yet to hear of a change.
+    /// Whether `fonts` is out of date.
     pub(super) has_changed: Cell<bool>,
+    fonts: RefCell<Rc<Fonts>>,
     window: Gc<Window>,
 }
 
 impl FontFaceSet {
     pub(crate) fn of(window: &Gc<Window>) -> Gc<FontFaceSet> {
         window.attached("fonts", || {
-            let (base, rules, declared, added, loading, has_changed) = Default::default();
-            FontFaceSet { base, rules, declared, added, loading, has_changed, window: window.clone() }
+            let (base, rules, declared, added, loading, has_changed, fonts) = Default::default();
+            FontFaceSet { base, rules, declared, added, loading, has_changed, fonts, window: window.clone() }
         })
     }
 
@@ -68,10 +69,13 @@ impl FontFaceSet {
         self.known_faces()
     }
 
-    /// The faces, if they have changed since the last call.
-    pub(crate) fn take_changes(&self) -> Option<Vec<Rc<WebFace>>> {
+    /// What text is set in. It is another list once a face has come, gone or loaded.
+    pub(crate) fn fonts(&self) -> Rc<Fonts> {
         self.follow_rules();
-        self.has_changed.take().then(|| self.known_faces().iter().map(|font| font.web.clone()).collect())
+        if self.has_changed.take() {
+            self.fonts.replace(Rc::new(Fonts::new(self.known_faces().iter().map(|font| font.web.clone()).collect())));
+        }
+        self.fonts.borrow().clone()
     }
 
     /// Loads the faces that layout has come to need.

@@ -134,6 +134,18 @@ impl FromJs for MatrixInit {
     }
 }
 
+/// <https://drafts.fxtf.org/geometry/#dictdef-dommatrix2dinit>
+pub struct FlatMatrixInit(pub tine_layout::Affine);
+
+impl FromJs for FlatMatrixInit {
+    const OPTIONAL: bool = true;
+
+    fn from_js(realm: Realm, value: Value) -> Result<FlatMatrixInit> {
+        let all = MatrixInit::from_js(realm, value)?.0.transform.to_array();
+        Ok(FlatMatrixInit(tine_layout::Affine::new(FLAT.map(|index| all[index]))))
+    }
+}
+
 #[derive(Native)]
 pub struct DOMMatrixReadOnly {
     numbers: Cell<[f64; 16]>,

@@ -6,7 +6,7 @@ mod quad;
 mod rect;
 mod svg_factory;
 
-pub use matrix::DOMMatrix;
+pub use matrix::{DOMMatrix, FlatMatrixInit};
 pub use point::DOMPoint;
 pub use rect::{DOMRect, DOMRectList, DOMRectReadOnly};
 

@@ -13,6 +13,8 @@ const EVERYWHERE: &[&str] = &[
     "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList",
     "ProgressEvent", "PromiseRejectionEvent", "Request", "Response", "SubtleCrypto", "URL", "URLSearchParams",
     "WebSocket", "Worker", "console",
+    "CanvasGradient", "CanvasPattern", "ImageBitmap", "ImageBitmapRenderingContext", "OffscreenCanvas",
+    "OffscreenCanvasRenderingContext2D", "Path2D", "TextMetrics",
 ];
 
 /// Every interface of these families is exposed everywhere.

@@ -55,6 +55,7 @@ async fn capture_screenshot(session: Rc<Session>, params: Capture) -> Result<Jso
     let encoding = match params.format.as_deref() {
         None | Some("png") => Encoding::Png,
         Some("jpeg") => Encoding::Jpeg { quality: params.quality.unwrap_or(80) },
+        Some("webp") => Encoding::WebP,
         Some(other) => return Err(Error::unsupported(&format!("The screenshot format '{other}'"))),
     };
     let (view, whole) = page_areas(&page)?;

@@ -43,12 +43,14 @@ reflect!(HTMLImageElement {
     border: TextOrEmpty,
 });
 
-/// <https://html.spec.whatwg.org/#list-of-available-images>, by URL and density.
+/// <https://html.spec.whatwg.org/#list-of-available-images>, by URL, density and CORS mode.
 #[derive(Native, Default)]
 #[native(hidden)]
 struct AvailableImages {
-    pictures: RefCell<rustc_hash::FxHashMap<(Url, u32), Rc<Picture>>>,
+    pictures: RefCell<rustc_hash::FxHashMap<ImageKey, Rc<Picture>>>,
 }
+
+type ImageKey = (Url, u32, Option<String>);
 
 submit!(ElementSteps { namespace: ns!(html), tags: &["img"], run: image_steps });
 submit!(ElementSteps { namespace: ns!(html), tags: &["picture", "source"], run: picture_steps });
@@ -81,6 +83,10 @@ impl HTMLImageElement {
         self.picture.borrow().clone()
     }
 
+    pub fn is_broken(&self) -> bool {
+        matches!(dom().element(self.id).content(), Some(Content::Text(_))) && !self.is_loading.get()
+    }
+
     /// <https://html.spec.whatwg.org/#update-the-image-data>
     fn update(this: Gc<Self>) {
         let Some(window) = this.document().frame().map(|frame| frame.window()) else { return };
@@ -103,9 +109,9 @@ impl HTMLImageElement {
         this.request.replace(Some(request));
     }
 
-    fn source(&self, window: &Window) -> Option<(Url, u32)> {
+    fn source(&self, window: &Window) -> Option<ImageKey> {
         let (source, density) = select_source(self.id, window)?;
-        Some((self.document().parse_url(&source)?, density.to_bits()))
+        Some((self.document().parse_url(&source)?, density.to_bits(), self.attribute(&local_name!("crossorigin"))))
     }
 
     fn show(&self, url: Option<Url>, picture: Option<Rc<Picture>>, is_broken: bool) {
@@ -150,14 +156,13 @@ async fn load(image: Gc<HTMLImageElement>, window: Gc<Window>) {
     let (source, images) = (image.source(&window), available(&window));
     let mut picture = source.as_ref().and_then(|key| images.pictures.borrow().get(key).cloned());
     if let Some(key) = source.clone().filter(|_| picture.is_none()) {
-        let request = Request::new(key.0.clone(), Destination::Image)
-            .with_cross_origin(image.attribute(&local_name!("crossorigin")).as_deref());
+        let request = Request::new(key.0.clone(), Destination::Image).with_cross_origin(key.2.as_deref());
         picture = fetch_picture(&window, request, f32::from_bits(key.1)).await;
         images.pictures.borrow_mut().extend(picture.clone().map(|picture| (key, picture)));
     }
     let has_source = source.is_some() || image.has(&local_name!("src")) || image.has(&local_name!("srcset"));
     image.request.take();
-    image.show(source.map(|(url, _)| url), picture.clone(), has_source);
+    image.show(source.map(|(url, ..)| url), picture.clone(), has_source);
     image.settle_decodes();
     if has_source {
         Event::fire(&image, if picture.is_some() { "load" } else { "error" }, EventInit::PLAIN);

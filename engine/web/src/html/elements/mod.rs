@@ -10,3 +10,4 @@ mod simple;
 mod table;
 
 pub use dialog::HTMLDialogElement;
+pub use image::HTMLImageElement;
