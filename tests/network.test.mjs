@@ -8,11 +8,29 @@ import { useBrowser } from './lib/browser.mjs';
 const LONG_TEXT = Array.from({ length: 50_000 }, (_, index) => index).join();
 const encoded = (coding, body) => (_, response) => response.writeHead(200, { 'content-encoding': coding }).end(body);
 
+const counts = {};
+
 const fixture = useBrowser({ routes: {
   '/': '<a href="/note" download="note.txt">Save</a>',
   '/note': 'a note',
+  '/headers': (request, response) => response.end(JSON.stringify(request.headers)),
+  '/counted'(request, response, url) {
+    const count = (counts[url.search] = (counts[url.search] ?? 0) + 1);
+    response.writeHead(request.headers['if-none-match'] ? 304 : 200, Object.fromEntries(url.searchParams)).end(`${count}`);
+  },
+  '/private'(request, response) {
+    if (request.headers.authorization === `Basic ${btoa('ann:secret')}`) return response.end('welcome');
+    response.writeHead(401, { 'www-authenticate': 'Basic realm="staff"' }).end('refused');
+  },
+  '/events'(request, response) {
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(request.headers['last-event-id'] ? 'event: end\ndata: again\n\n' : 'retry: 1\nid: 7\ndata: a\ndata: b\n\n');
+  },
+  '/refresh': '<meta http-equiv=Refresh content="0; URL=\'/note\'">',
+  '/shy': '<meta name=referrer content=origin>',
   '/gzip': encoded('GZIP', zlib.gzipSync(LONG_TEXT)),
   '/deflate': encoded('deflate', zlib.deflateSync(LONG_TEXT)),
+  '/br': encoded('br', zlib.brotliCompressSync(LONG_TEXT.repeat(4))),
   '/corrupt': encoded('gzip', 'this was never compressed'),
 } });
 
@@ -26,6 +44,7 @@ test('compressed responses are decoded, and corrupt ones fail', async (t) => {
   const [, read] = await open(t);
   assert.equal(await read('/gzip'), LONG_TEXT);
   assert.equal(await read('/deflate'), LONG_TEXT);
+  assert.equal(await read('/br'), LONG_TEXT.repeat(4));
   await assert.rejects(read('/corrupt'), /TypeError/);
 });
 
@@ -48,4 +67,65 @@ test('a context has its own locale and time zone', async (t) => {
   const response = await page.goto(fixture.site.origin);
   assert.match((await response.request().allHeaders())['accept-language'], /^de-DE/);
   assert.deepEqual(await page.evaluate(() => [(1.5).toLocaleString(), new Date(0).getHours()]), ['1,5', 9]);
+});
+
+test('the cache keeps what is fresh, and asks about what is stale', async (t) => {
+  const [page, read] = await open(t);
+  const twice = async (query) => [await read(`/counted?${query}`), await read(`/counted?${query}`), counts[`?${query}`]];
+  assert.deepEqual(await twice('cache-control=max-age=60'), ['1', '1', 1]);
+  assert.deepEqual(await twice('cache-control=no-store'), ['1', '2', 2]);
+  assert.deepEqual(await twice('cache-control=no-cache&etag=v1'), ['1', '1', 2]);
+  const ask = (init) => page.evaluate((init) => fetch('/counted?cache-control=max-age=60', init).then((response) => response.text()), init);
+  assert.deepEqual([await ask({ cache: 'reload' }), await ask({}), await ask({ method: 'POST' }), await ask({})], ['2', '2', '3', '4']);
+  const [, readElsewhere] = await open(t);
+  assert.equal(await readElsewhere('/counted?cache-control=max-age=60'), '5');
+});
+
+test('a context signs in with its HTTP credentials', async (t) => {
+  const visit = async (password) => {
+    const page = await fixture.newPage(t, { httpCredentials: { username: 'ann', password } });
+    return (await page.goto(`${fixture.site.origin}/private`)).status();
+  };
+  assert.deepEqual([await visit('secret'), await visit('wrong')], [200, 401]);
+});
+
+test('a request says where it comes from, as far as the referrer policy lets it', async (t) => {
+  const [page, read] = await open(t);
+  await page.goto(`${fixture.site.origin}/shy`);
+  const headers = JSON.parse(await read('/headers'));
+  assert.deepEqual(
+    ['referer', 'sec-fetch-site', 'sec-fetch-mode', 'sec-fetch-dest'].map((name) => headers[name]),
+    [`${fixture.site.origin}/`, 'same-origin', 'cors', 'empty'],
+  );
+});
+
+test('an event source reconnects from its last event', async (t) => {
+  const [page] = await open(t);
+  assert.deepEqual(await page.evaluate(() => new Promise((resolve) => {
+    const [source, seen] = [new EventSource('/events'), []];
+    source.onmessage = (event) => seen.push(event.data);
+    source.addEventListener('end', (event) => resolve([...seen, event.data, event.lastEventId, source.close()]));
+  })), ['a\nb', 'again', '7', undefined]);
+});
+
+test('a finished request is on the performance timeline', async (t) => {
+  const [page, read] = await open(t);
+  await read('/gzip');
+  await page.waitForFunction(() => performance.getEntriesByType('resource').length);
+  assert.deepEqual(await page.evaluate(() => performance.getEntriesByType('resource').map((entry) => [entry.initiatorType, entry.encodedBodySize, entry.decodedBodySize])),
+    [['fetch', zlib.gzipSync(LONG_TEXT).length, LONG_TEXT.length]]);
+});
+
+test('a page follows its refresh', async (t) => {
+  const page = await fixture.newPage(t);
+  await page.goto(`${fixture.site.origin}/refresh`, { waitUntil: 'commit' });
+  await page.waitForURL('**/note');
+  assert.equal(await page.textContent('body'), 'a note');
+});
+
+test('the client may open a file, and a site may not', async (t) => {
+  const [page, read] = await open(t);
+  await assert.rejects(read(import.meta.url), /TypeError/);
+  await page.goto(new URL('../package.json', import.meta.url).href);
+  assert.match(await page.textContent('body'), /"devDependencies"/);
 });

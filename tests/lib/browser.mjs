@@ -32,7 +32,10 @@ export function useBrowser(siteOptions = {}) {
       return context.newPage();
     },
   };
-  before(async () => { [fixture.site, opened] = await Promise.all([serveSite(siteOptions), openBrowser()]); });
+  before(async () => {
+    opened = await openBrowser();
+    fixture.site = await serveSite(siteOptions);
+  });
   after(() => Promise.all([fixture.site.close(), opened.close()]));
   return fixture;
 }

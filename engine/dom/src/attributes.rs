@@ -3,6 +3,7 @@
 use style::values::AtomIdent;
 
 use crate::css::Declarations;
+use crate::document::StyleFilter;
 use crate::{AttrNode, Attribute, Change, Damage, Dom, ElementState, LocalName, Namespace, NodeData, NodeId, QualName};
 use crate::{attribute_name, local_name, ns};
 
@@ -24,6 +25,13 @@ impl Dom {
         self.write_attribute(element, attribute_name(local_name!("style")), Some(text), |dom, element, _| {
             dom.element_mut(element).inline_style = Some(declarations);
         });
+    }
+
+    /// Has `allows`, which must not touch the DOM, decide which `style` attributes of a document take effect.
+    pub fn filter_style_attributes(&mut self, document: NodeId, allows: StyleFilter) {
+        let inert = self.inert_document(document);
+        self.document_mut(inert).style_filter = Some(allows.clone());
+        self.document_mut(document).style_filter = Some(allows);
     }
 
     /// The one place where an attribute changes.
@@ -80,6 +88,8 @@ impl Dom {
                 self.exposed_names.extend(name);
             }
             (&ns!(), &local_name!("style")) => {
+                let filter = self.document(id).style_filter.as_ref();
+                let value = value.filter(|css| filter.is_none_or(|allows| allows(css)));
                 self.element_mut(id).inline_style = value.map(|css| self.parse_declarations(id, css));
             }
             (_, &local_name!("href")) => {

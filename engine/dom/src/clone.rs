@@ -34,7 +34,12 @@ impl Dom {
     fn clone_alone(&mut self, node: NodeId, document: NodeId) -> NodeId {
         let data = match &self[node].data {
             NodeData::Element(element) => {
-                let copy = self.create_element(document, element.name.clone(), element.attributes.clone());
+                let (name, attributes) = (element.name.clone(), element.attributes.clone());
+                // A style that has been let through once needs no second look.
+                let is_styled = element.inline_style.is_some();
+                let filter = self.document_mut(document).style_filter.take_if(|_| is_styled);
+                let copy = self.create_element(document, name, attributes);
+                filter.into_iter().for_each(|filter| self.document_mut(document).style_filter = Some(filter));
                 self.set_is_value(copy, self.element(node).is_value().cloned());
                 self[copy].registry.set(self[node].registry.get());
                 self[copy].set(NodeFlags::ALREADY_STARTED, self[node].has(NodeFlags::ALREADY_STARTED));

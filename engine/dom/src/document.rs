@@ -22,6 +22,7 @@ pub struct Document {
     pub(crate) inert_document: Option<NodeId>,
     pub(crate) top_layer: Vec<NodeId>,
     pub(crate) style: Option<Box<DocumentStyle>>,
+    pub(crate) style_filter: Option<StyleFilter>,
 }
 
 impl Document {
@@ -37,6 +38,7 @@ impl Document {
             inert_document: None,
             top_layer: Vec::new(),
             style: None,
+            style_filter: None,
         }
     }
 
@@ -133,3 +135,5 @@ impl Dom {
         inert
     }
 }
+
+pub type StyleFilter = std::rc::Rc<dyn Fn(&str) -> bool>;

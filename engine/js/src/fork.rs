@@ -31,7 +31,8 @@ pub(crate) fn configure_process() {
         set_flag(name, false);
     }
     // Code that a template compiled must not age out before a fork can use it.
-    for name in [c"usePollingTraps", c"forceCodeBlockLiveness", c"exposeInternalModuleLoader"] {
+    for name in [c"usePollingTraps", c"forceCodeBlockLiveness", c"exposeInternalModuleLoader", c"useSharedArrayBuffer"]
+    {
         set_flag(name, true);
     }
     set_count(c"numberOfGCMarkers", 1);

@@ -33,6 +33,7 @@ extern crate self as tine_js;
 
 mod binding;
 mod buffer;
+mod code_policy;
 mod error;
 pub mod fork;
 mod heap;

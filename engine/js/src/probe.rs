@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
+use crate::code_policy::{STACK_TRACE_LIMIT, WASM_MESSAGE};
 use crate::sys::{self, Bits, Ptr};
 use crate::{Attributes, Object, Promise, PromiseState, Realm, Throw, Value};
 
@@ -93,6 +94,8 @@ pub(crate) struct GlobalLayout {
     pub global_this: usize,
     pub method_table: usize,
     pub random_state: [usize; 2],
+    pub eval_message: usize,
+    pub eval_flag_byte: usize,
 }
 
 static GLOBAL_LAYOUT: OnceLock<GlobalLayout> = OnceLock::new();
@@ -110,10 +113,23 @@ impl GlobalLayout {
         draw.call(Realm(context), draw.value(), &[]).ok()?;
         let after = words();
         let changed: Vec<usize> = (0..GLOBAL_WORDS).filter(|&word| before[word] != after[word]).collect();
+        Realm(context).forbid_eval(Some("probe"));
+        let forbidden = words();
+        Realm(context).forbid_eval(None);
+        let byte = |words: &[Bits], index: usize| words[index / 8].to_ne_bytes()[index % 8];
+        let is_flag =
+            |&index: &usize| [byte(&after, index), byte(&forbidden, index), byte(&forbidden, index + 1)] == [1, 0, 1];
+        let eval_flag_byte = (0..(GLOBAL_WORDS - 8) * 8).find(is_flag)?;
+        let eval_message = eval_flag_byte / 8 + 1;
+        let has_neighbours = after[eval_message] != forbidden[eval_message]
+            && after[eval_message + WASM_MESSAGE] == 0
+            && after[eval_message + STACK_TRACE_LIMIT] as u32 == 100;
         let proxy = evaluate(context, "globalThis").0;
         Some(GlobalLayout {
             global_this: after.iter().position(|&word| word == proxy)?,
             method_table: after.iter().position(|&word| is_method_table(word))?,
+            eval_message: has_neighbours.then_some(eval_message)?,
+            eval_flag_byte,
             random_state: changed.try_into().ok()?,
         })
     }

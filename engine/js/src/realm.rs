@@ -167,13 +167,6 @@ impl Realm {
         .map(Object::from_bits)
     }
 
-    /// Makes `eval` and `Function` throw `refusal`, or with `None` work again.
-    pub fn forbid_eval(self, refusal: Option<&str>) {
-        let message = ApiString::new(refusal.unwrap_or_default());
-        // SAFETY: a live realm and string.
-        unsafe { sys::JSGlobalContextSetEvalEnabled(self.0, refusal.is_none(), message.0) };
-    }
-
     /// Evaluates a script of ours once in this realm, and returns the object that it ends with.
     pub fn glue(self, source: &'static str) -> Result<Object> {
         static PRISTINE_GLUE: Local<RefCell<FxHashMap<usize, Held<Object>>>> = Local::new(RefCell::default);
@@ -234,7 +227,7 @@ impl Realm {
         text.unwrap_or_default().lines().filter_map(parse).collect()
     }
 
-    fn word(self, index: usize) -> *mut Bits {
+    pub(crate) fn word(self, index: usize) -> *mut Bits {
         self.0.cast::<Bits>().wrapping_add(index)
     }
 
@@ -262,6 +255,8 @@ impl Realm {
         const IMPORT_MODULE: usize = 5;
         const IMPORT_META: usize = 8;
         const TRACK_REJECTION: usize = 10;
+        const CODE_FOR_EVAL: usize = 19;
+        const CAN_COMPILE: usize = 20;
         static TABLE: OnceLock<[usize; 22]> = OnceLock::new();
 
         let field = self.word(GlobalLayout::get().method_table);
@@ -271,6 +266,8 @@ impl Realm {
             table[IMPORT_MODULE] = crate::module::import_module as *const () as usize;
             table[IMPORT_META] = crate::module::import_meta as *const () as usize;
             table[TRACK_REJECTION] = track_rejection as *const () as usize;
+            table[CODE_FOR_EVAL] = crate::code_policy::code_for_eval as *const () as usize;
+            table[CAN_COMPILE] = crate::code_policy::can_compile as *const () as usize;
             table
         });
         // SAFETY: the copy is static, and its entries have the signatures of those that they replace.

@@ -31,6 +31,12 @@ pub trait Host {
     /// <https://html.spec.whatwg.org/#the-hostpromiserejectiontracker-implementation>
     fn track_rejection(&self, promise: Promise, change: Rejection);
 
+    /// The text of an object that `eval` takes as code.
+    fn trusted_code(&self, value: Value) -> Option<String>;
+
+    /// Asked after [`Realm::check_code_with_host`].
+    fn may_compile(&self, realm: Realm, source: &str) -> bool;
+
     /// Turns an import specifier into a URL. `base` is empty for code that has no URL.
     fn resolve_module(&self, realm: Realm, specifier: &str, base: &str) -> Result<String>;
 

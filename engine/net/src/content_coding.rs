@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::mem::take;
 
-use bytes::Bytes;
+use brotli_decompressor::{BrotliDecompressStream, BrotliResult, BrotliState, StandardAlloc};
+use bytes::{Buf, Bytes};
 use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use http::HeaderMap;
 use http::header::CONTENT_ENCODING;
@@ -11,10 +12,15 @@ use http::header::CONTENT_ENCODING;
 use crate::NetError;
 
 /// The value of `Accept-Encoding`.
-pub const ACCEPTED_CODINGS: &str = "gzip, deflate";
+pub const ACCEPTED_CODINGS: &str = "gzip, deflate, br";
 
 /// Deflate expands about a thousandfold at most, so a step's output stays within a few megabytes.
 const STEP_BYTES: usize = 4096;
+
+/// Brotli has no such bound, so a step ends when it has made this much.
+const BROTLI_STEP_BYTES: usize = 256 << 10;
+
+type Brotli = BrotliState<StandardAlloc, StandardAlloc, StandardAlloc>;
 
 const FAILED: NetError = NetError("CONTENT_DECODING_FAILED");
 
@@ -22,6 +28,7 @@ pub(crate) enum Decoder {
     Identity,
     Gzip(MultiGzDecoder<Vec<u8>>),
     Deflate(ZlibDecoder<Vec<u8>>),
+    Brotli(Box<Brotli>),
     Unsupported,
 }
 
@@ -30,23 +37,41 @@ impl Decoder {
         match headers.get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
             Some(b"gzip" | b"x-gzip") => Decoder::Gzip(MultiGzDecoder::new(Vec::new())),
             Some(b"deflate") => Decoder::Deflate(ZlibDecoder::new(Vec::new())),
-            Some(b"br" | b"zstd") => Decoder::Unsupported,
+            Some(b"br") => {
+                Decoder::Brotli(Box::new(Brotli::new(Default::default(), Default::default(), Default::default())))
+            }
+            Some(b"zstd") => Decoder::Unsupported,
             // Chromium passes on what it does not know, such as a character set in the wrong header.
             _ => Decoder::Identity,
         }
     }
 
-    /// Decodes the front of `input`, and removes it.
-    pub fn step(&mut self, input: &mut Bytes) -> Result<Bytes, NetError> {
+    /// Decodes the front of `input`, and removes it. Returns `None` when it needs more input.
+    pub fn step(&mut self, input: &mut Bytes) -> Result<Option<Bytes>, NetError> {
+        let is_empty = input.is_empty();
         let mut feed = |decoder: &mut dyn Write| {
             let front = input.split_to(input.len().min(STEP_BYTES));
             decoder.write_all(&front).and_then(|()| decoder.flush()).map_err(|_| FAILED)
         };
         match self {
-            Decoder::Identity => Ok(take(input)),
-            Decoder::Gzip(decoder) => feed(decoder).map(|()| take(decoder.get_mut()).into()),
-            Decoder::Deflate(decoder) => feed(decoder).map(|()| take(decoder.get_mut()).into()),
+            Decoder::Brotli(state) => step_brotli(state, input),
+            _ if is_empty => Ok(None),
+            Decoder::Identity => Ok(Some(take(input))),
+            Decoder::Gzip(decoder) => feed(decoder).map(|()| Some(take(decoder.get_mut()).into())),
+            Decoder::Deflate(decoder) => feed(decoder).map(|()| Some(take(decoder.get_mut()).into())),
             Decoder::Unsupported => Err(FAILED),
         }
+    }
+}
+
+fn step_brotli(state: &mut Brotli, input: &mut Bytes) -> Result<Option<Bytes>, NetError> {
+    let (mut output, mut read, mut written) = (vec![0; BROTLI_STEP_BYTES], 0, 0);
+    let (mut unread, mut room) = (input.len(), output.len());
+    let outcome =
+        BrotliDecompressStream(&mut unread, &mut read, input, &mut room, &mut written, &mut output, &mut 0, state);
+    input.advance(read);
+    match outcome {
+        BrotliResult::ResultFailure => Err(FAILED),
+        _ => Ok((written > 0).then(|| Bytes::copy_from_slice(&output[..written]))),
     }
 }

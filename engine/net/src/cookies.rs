@@ -47,12 +47,15 @@ pub fn is_same_site(a: &Url, b: &Url) -> bool {
 
 /// <https://w3c.github.io/webappsec-secure-contexts/#is-url-trustworthy>
 pub fn is_trustworthy(url: &Url) -> bool {
-    matches!(url.scheme(), "https" | "wss")
-        || url.host().is_some_and(|host| match host {
-            Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        })
+    matches!(url.scheme(), "https" | "wss") || is_loopback(url)
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost" || name.ends_with(".localhost"),
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    })
 }
 
 fn describe(cookie: &cookie_store::Cookie) -> Cookie {

@@ -12,8 +12,8 @@ use tungstenite::handshake::{client::generate_key, derive_accept_key};
 use tungstenite::protocol::{CloseFrame, Role};
 use url::Url;
 
-use crate::thread::Pools;
-use crate::{NetError, Request};
+use crate::client::Pool;
+use crate::{Client, NetError, Request};
 
 #[derive(Clone, Debug)]
 pub enum SocketMessage {
@@ -40,24 +40,26 @@ pub struct Socket {
     pub events: UnboundedReceiver<SocketEvent>,
 }
 
-/// `url` has the scheme `http` or `https`.
-pub fn open_socket(url: Url, headers: HeaderMap) -> Socket {
-    let ((outgoing, to_send), (report, events)) = (unbounded(), unbounded());
-    let failed = report.clone();
-    let converse = |pools: Pools| async move {
-        let outcome = async { relay(shake_hands(&pools, url, headers, &report).await?, to_send, &report).await };
-        outcome.await.unwrap_or_else(|error| drop(report.unbounded_send(SocketEvent::Failed(error))));
-    };
-    if crate::thread::spawn(converse).is_err() {
-        let _ = failed.unbounded_send(SocketEvent::Failed(NetError("INSUFFICIENT_RESOURCES")));
+impl Client {
+    /// `url` has the scheme `http` or `https`.
+    pub fn open_socket(&self, url: Url, headers: HeaderMap) -> Socket {
+        let ((outgoing, to_send), (report, events)) = (unbounded(), unbounded());
+        let (failed, pool) = (report.clone(), self.http1.clone());
+        let converse = async move {
+            let outcome = async { relay(shake_hands(&pool, url, headers, &report).await?, to_send, &report).await };
+            outcome.await.unwrap_or_else(|error| drop(report.unbounded_send(SocketEvent::Failed(error))));
+        };
+        if let Err(error) = crate::thread::spawn(converse) {
+            let _ = failed.unbounded_send(SocketEvent::Failed(error));
+        }
+        Socket { outgoing, events }
     }
-    Socket { outgoing, events }
 }
 
 type Stream = WebSocketStream<TokioIo<Upgraded>>;
 
 async fn shake_hands(
-    pools: &Pools,
+    pool: &Pool,
     url: Url,
     mut headers: HeaderMap,
     report: &UnboundedSender<SocketEvent>,
@@ -68,7 +70,7 @@ async fn shake_hands(
     headers.insert(header::SEC_WEBSOCKET_VERSION, HeaderValue::from_static("13"));
     headers.insert(header::SEC_WEBSOCKET_KEY, key.parse().map_err(|_| NetError::FAILED)?);
     let request = Request { method: Method::GET, url, headers, body: None }.into_http()?;
-    let response = pools.http1.request(request).await.map_err(|error| NetError::from_cause(&error))?;
+    let response = pool.request(request).await.map_err(|error| NetError::from_cause(&error))?;
     let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
     if response.status() != StatusCode::SWITCHING_PROTOCOLS
         || accept.is_none_or(|accept| *accept != derive_accept_key(key.as_bytes()))

@@ -8,6 +8,7 @@ use crate::event_loop::clock;
 use crate::html::navigation::{self, Loading};
 use crate::html::window_proxy::WindowProxies;
 use crate::prelude::*;
+use crate::security::sandbox;
 
 /// As in Chromium, a page gets no more frames than this.
 const MAX_FRAMES: usize = 1000;
@@ -38,8 +39,14 @@ impl Frame {
         let document = navigation::create_document(tine_dom::Document::blank("text/html"), base_url);
         tine_dom::html::parse_document(crate::dom::tree::dom_cell(), document.id, "", false);
         crate::dom::tree::announce_changes();
+        let mut policies = creator.map(|creator| (*creator.policies()).clone()).unwrap_or_default();
+        match (&owner, creator) {
+            (Some(owner), _) => policies = policies.within(owner),
+            (None, Some(opener)) => policies.sandbox = sandbox::for_popups_of(opener),
+            (None, None) => {}
+        }
         let origin = creator.map_or_else(Origin::new_opaque, |creator| creator.origin.clone());
-        let scope = GlobalScope::new(origin, context.clone(), clock::real());
+        let scope = GlobalScope::new(policies.confine(origin, &document), policies, context.clone(), clock::real());
         let name = owner.as_ref().and_then(|owner| owner.attribute(&local_name!("name"))).unwrap_or_default();
         Rc::new_cyclic(|frame| Frame {
             id,
@@ -62,8 +69,15 @@ impl Frame {
         child.show_in_owner();
         page.history.add_frame(&child);
         super::emit(BrowserEvent::FrameAttached(&child));
-        page.prepare_document(&child);
+        child.loading.is_placeholder.set(true);
         Some(child)
+    }
+
+    /// Readies the initial document after all, since it stays or a script has reached for it.
+    pub(crate) fn adopt_placeholder(self: &Rc<Frame>) {
+        if self.owner.is_some() && self.loading.is_placeholder.replace(false) {
+            self.page().prepare_document(self);
+        }
     }
 
     pub(crate) fn detach_child(&self, child: &Rc<Frame>) {

@@ -3,6 +3,7 @@
 use tine_js::{AnyGc, Host, Rejection};
 
 use crate::prelude::*;
+use crate::security::trusted_types::{self, Trusted};
 use crate::webidl::DOMException;
 
 pub(super) struct WebHost {
@@ -33,6 +34,14 @@ impl Host for WebHost {
 
     fn track_rejection(&self, promise: Promise, change: Rejection) {
         crate::html::rejections::track(promise, change);
+    }
+
+    fn trusted_code(&self, value: Value) -> Option<String> {
+        Trusted::Script.text_of(value)
+    }
+
+    fn may_compile(&self, realm: Realm, source: &str) -> bool {
+        trusted_types::may_compile(realm, source)
     }
 
     fn resolve_module(&self, realm: Realm, specifier: &str, base: &str) -> Result<String> {

@@ -69,7 +69,9 @@ impl Context2D {
             5 => (None, Some(rect(1)?)),
             9.. => (Some(rect(1)?), Some(rect(5)?)),
             count => {
-                return Err(Throw::type_error(format!("Valid arities are: [3, 5, 9], but {count} arguments provided.")));
+                return Err(Throw::type_error(format!(
+                    "Valid arities are: [3, 5, 9], but {count} arguments provided."
+                )));
             }
         };
         let Some(picture) = image.picture()? else { return Ok(()) };

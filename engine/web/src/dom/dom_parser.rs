@@ -4,6 +4,7 @@ use tine_dom::{QualName, html, xml};
 
 use super::tree::{announce_changes, dom_cell};
 use crate::prelude::*;
+use crate::security::trusted_types::Trusted;
 
 #[derive(Native)]
 pub struct DOMParser {
@@ -30,11 +31,12 @@ impl Document {
 #[interface]
 impl Document {
     #[method("parseHTMLUnsafe")]
-    fn parse_html_unsafe(markup: &str) -> Gc<Node> {
+    fn parse_html_unsafe(realm: Realm, markup: Value) -> Result<Gc<Node>> {
+        let markup = &Trusted::Html.require(realm, markup, "Document parseHTMLUnsafe")?;
         let document = Document::create_blank("text/html");
         html::parse_document(dom_cell(), document, markup, true);
         announce_changes();
-        node(document)
+        Ok(node(document))
     }
 }
 
@@ -45,7 +47,8 @@ impl DOMParser {
         DOMParser { document: Window::of(realm).document() }
     }
 
-    fn parse_from_string(&self, markup: &str, content_type: &str) -> Result<Gc<Document>> {
+    fn parse_from_string(&self, realm: Realm, markup: Value, content_type: &str) -> Result<Gc<Document>> {
+        let markup = &Trusted::Html.require(realm, markup, "DOMParser parseFromString")?;
         if !TYPES.contains(&content_type) {
             return Err(Throw::type_error(format!("'{content_type}' is not a valid DOMParserSupportedType.")));
         }

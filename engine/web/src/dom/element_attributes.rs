@@ -7,6 +7,7 @@ use tine_dom::{Attribute, Dom, QualName, attribute_name, qualified_name};
 use super::named_node_map::NamedNodeMap;
 use super::{Attr, names};
 use crate::prelude::*;
+use crate::security::trusted_types::attribute_value;
 
 fn folded<'a>(dom: &Dom, element: NodeId, name: &'a str) -> Cow<'a, str> {
     match name.bytes().any(|byte| byte.is_ascii_uppercase()) && names::ignores_case(dom, element) {
@@ -61,15 +62,17 @@ impl Element {
         find_ns(&dom(), self.id, &namespace.0.unwrap_or_default(), local).map(|found| Value::string(&found.value))
     }
 
-    fn set_attribute(&self, name: &str, value: String) -> Result<()> {
+    fn set_attribute(&self, realm: Realm, name: &str, value: Value) -> Result<()> {
+        let value = attribute_value(realm, self.id, name, value)?;
         names::validate(name, names::is_attribute_name)?;
         self.put_by_name(name, Some(value));
         Ok(())
     }
 
     #[method("setAttributeNS")]
-    fn set_attribute_ns(&self, namespace: Nullable<String>, name: &str, value: String) -> Result<()> {
+    fn set_attribute_ns(&self, realm: Realm, namespace: Nullable<String>, name: &str, value: Value) -> Result<()> {
         let name = names::extract(namespace, name, names::is_attribute_name)?;
+        let value = attribute_value(realm, self.id, &name.local, value)?;
         write(|dom| dom.set_attribute_ns(self.id, name, Some(value)));
         Ok(())
     }

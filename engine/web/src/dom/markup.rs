@@ -7,6 +7,7 @@ use super::ShadowRoot;
 use super::element::Adjacent;
 use super::tree::dom_cell;
 use crate::prelude::*;
+use crate::security::trusted_types::Trusted;
 
 #[derive(Dictionary)]
 struct GetHTMLOptions {
@@ -72,8 +73,9 @@ impl Node {
     }
 
     #[set("innerHTML")]
-    fn set_inner_html(&self, markup: NullAsEmpty) -> Result<()> {
-        self.replace_contents(parse_fragment(self.id, &markup.0)?);
+    fn set_inner_html(&self, realm: Realm, markup: Value) -> Result<()> {
+        let markup = Trusted::Html.require_or_empty(realm, markup, "Element innerHTML")?;
+        self.replace_contents(parse_fragment(self.id, &markup)?);
         Ok(())
     }
 
@@ -87,7 +89,8 @@ impl Node {
     }
 
     #[method("setHTMLUnsafe")]
-    fn set_html_unsafe(&self, markup: &str) -> Result<()> {
+    fn set_html_unsafe(&self, realm: Realm, markup: Value) -> Result<()> {
+        let markup = &Trusted::Html.require(realm, markup, "Element setHTMLUnsafe")?;
         parse_within(self.id, markup, true).map(|fragment| self.replace_contents(fragment))
     }
 }
@@ -101,15 +104,17 @@ impl Element {
     }
 
     #[set("outerHTML")]
-    fn set_outer_html(&self, markup: NullAsEmpty) -> Result<()> {
+    fn set_outer_html(&self, realm: Realm, markup: Value) -> Result<()> {
+        let markup = Trusted::Html.require_or_empty(realm, markup, "Element outerHTML")?;
         let Some(parent) = dom()[self.id].parent else { return Ok(()) };
         let is_element = dom()[writable_parent(Some(parent))?].is_element();
-        let fragment = parse_fragment(if is_element { parent } else { context_within(parent) }, &markup.0)?;
+        let fragment = parse_fragment(if is_element { parent } else { context_within(parent) }, &markup)?;
         try_write(|dom| dom.replace(parent, self.id, fragment))
     }
 
     #[method("insertAdjacentHTML")]
-    fn insert_adjacent_html(&self, place: &str, markup: &str) -> Result<()> {
+    fn insert_adjacent_html(&self, realm: Realm, place: &str, markup: Value) -> Result<()> {
+        let markup = &Trusted::Html.require(realm, markup, "Element insertAdjacentHTML")?;
         let place = Adjacent::named(place)?;
         let parent = writable_parent(place.parent(&dom(), self.id))?;
         let fragment = parse_fragment(context_within(parent), markup)?;

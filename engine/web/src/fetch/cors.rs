@@ -54,26 +54,33 @@ pub(super) fn unsafe_header_names(request: &Request) -> Vec<&str> {
     names
 }
 
-/// <https://fetch.spec.whatwg.org/#concept-cors-check>
-pub(super) fn allows_origin(request: &Request, origin: &str, response: &HeaderMap) -> bool {
+/// <https://fetch.spec.whatwg.org/#concept-cors-check>. An error is the reason for the console.
+pub(super) fn check_origin(request: &Request, origin: &str, response: &HeaderMap) -> Result<(), String> {
     let allowed: Vec<&str> = list(response, header::ACCESS_CONTROL_ALLOW_ORIGIN).collect();
-    match request.credentials {
-        Credentials::Include => {
-            allowed == [origin] && list(response, header::ACCESS_CONTROL_ALLOW_CREDENTIALS).eq(["true"])
-        }
-        _ => allowed == [origin] || allowed == ["*"],
+    let has_credentials = request.credentials == Credentials::Include;
+    if allowed.is_empty() {
+        Err("No 'Access-Control-Allow-Origin' header is present on the requested resource.".into())
+    } else if allowed != [origin] && (allowed != ["*"] || has_credentials) {
+        Err(format!("The 'Access-Control-Allow-Origin' header is '{}', and not that origin.", allowed.join(", ")))
+    } else if has_credentials && !list(response, header::ACCESS_CONTROL_ALLOW_CREDENTIALS).eq(["true"]) {
+        Err("The request has credentials, and 'Access-Control-Allow-Credentials' is not 'true'.".into())
+    } else {
+        Ok(())
     }
 }
 
 /// Whether the answer to a preflight allows the request's method and headers.
-pub(super) fn allows_method_and_headers(request: &Request, response: &HeaderMap) -> bool {
+pub(super) fn check_method_and_headers(request: &Request, response: &HeaderMap) -> Result<(), String> {
     let is_wildcard = |item: &str| item == "*" && request.credentials != Credentials::Include;
     let allows_method =
         list(response, header::ACCESS_CONTROL_ALLOW_METHODS).any(|item| item == request.method || is_wildcard(item));
-    let allows_header = |name: &str| {
-        list(response, header::ACCESS_CONTROL_ALLOW_HEADERS)
+    if !allows_method && !is_safelisted_method(&request.method) {
+        return Err(format!("'Access-Control-Allow-Methods' does not allow {}.", request.method));
+    }
+    let is_refused = |name: &&str| {
+        !list(response, header::ACCESS_CONTROL_ALLOW_HEADERS)
             .any(|item| item.eq_ignore_ascii_case(name) || is_wildcard(item))
     };
-    (allows_method || is_safelisted_method(&request.method))
-        && unsafe_header_names(request).into_iter().all(allows_header)
+    let refused = unsafe_header_names(request).into_iter().find(is_refused);
+    refused.map_or(Ok(()), |name| Err(format!("'Access-Control-Allow-Headers' does not allow {name}.")))
 }

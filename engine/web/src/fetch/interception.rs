@@ -1,9 +1,9 @@
-//! Lets a front end change or answer a page's HTTP requests.
+//! Lets a front end change or answer a page's HTTP requests, and give credentials.
 
 use futures::future::LocalBoxFuture;
 use tine_net::NetError;
 
-use super::Exchange;
+use super::{Exchange, Login};
 use crate::prelude::*;
 
 pub enum Interception {
@@ -12,17 +12,33 @@ pub enum Interception {
     Fail(NetError),
 }
 
-type Decide = dyn Fn(&Exchange, tine_net::Request) -> LocalBoxFuture<'static, Interception>;
+/// A server's or a proxy's demand for a user name and a password.
+pub struct Challenge<'a> {
+    pub is_proxy: bool,
+    pub url: &'a Url,
+    pub realm: String,
+}
 
-/// Kept in a page's state. It is asked before each hop of each request.
+type Decide = dyn Fn(&Exchange, tine_net::Request) -> LocalBoxFuture<'static, Interception>;
+type LogIn = dyn Fn(&Exchange, Challenge) -> LocalBoxFuture<'static, Option<Login>>;
+
+/// Kept in a page's state.
 #[derive(Default)]
-pub struct Interceptor(pub RefCell<Option<Rc<Decide>>>);
+pub struct Interceptor {
+    /// Asked before each hop of each request.
+    pub decide: RefCell<Option<Rc<Decide>>>,
+    pub log_in: RefCell<Option<Rc<LogIn>>>,
+}
 
 pub(super) async fn decide(exchange: &Exchange, request: tine_net::Request) -> Interception {
-    exchange.wire_headers.take();
-    let interceptor = exchange.page.state.get::<Interceptor>().0.borrow().clone();
+    let interceptor = exchange.page.state.get::<Interceptor>().decide.borrow().clone();
     match interceptor {
         Some(decide) => decide(exchange, request).await,
         None => Interception::Send(request),
     }
+}
+
+pub(super) async fn log_in(exchange: &Exchange, challenge: Challenge<'_>) -> Option<Login> {
+    let log_in = exchange.page.state.get::<Interceptor>().log_in.borrow().clone()?;
+    log_in(exchange, challenge).await
 }

@@ -6,14 +6,27 @@ mod algorithm;
 pub mod api;
 mod cors;
 mod exchange;
+mod http;
 mod interception;
+mod local;
+mod network;
+mod outgoing;
 mod referrer;
 mod request;
 mod response;
 
 pub use algorithm::fetch;
-pub use exchange::{Exchange, OpenRequests};
-pub use interception::{Interception, Interceptor};
+pub use exchange::{Exchange, OpenRequests, Progress};
+pub use interception::{Challenge, Interception, Interceptor};
+pub use network::{Login, Network};
 pub use referrer::ReferrerPolicy;
 pub use request::{CacheMode, Credentials, Destination, Mode, Redirect, Request, Requester};
 pub use response::{Response, ResponseHead, ResponseKind};
+
+/// Reads a body that nobody wants, so that its connection can be used again and the cache can keep it.
+fn discard(mut body: tine_net::Body) {
+    const MAX_BYTES: usize = 64 << 10;
+    crate::event_loop::spawn(async move {
+        while body.wire_size() < MAX_BYTES && matches!(body.next().await, Ok(Some(_))) {}
+    });
+}

@@ -18,6 +18,21 @@ pub enum ReferrerPolicy {
 }
 
 impl ReferrerPolicy {
+    pub(crate) fn declared_in(headers: &http::HeaderMap) -> Option<ReferrerPolicy> {
+        super::cors::list(headers, http::header::REFERRER_POLICY).filter_map(ReferrerPolicy::parse).last()
+    }
+
+    /// <https://html.spec.whatwg.org/#meta-referrer>
+    pub(crate) fn from_meta(content: &str) -> Option<ReferrerPolicy> {
+        match &*content.to_ascii_lowercase() {
+            "" => None,
+            "never" => Some(ReferrerPolicy::NoReferrer),
+            "always" => Some(ReferrerPolicy::UnsafeUrl),
+            "origin-when-crossorigin" => Some(ReferrerPolicy::OriginWhenCrossOrigin),
+            name => ReferrerPolicy::parse(name),
+        }
+    }
+
     /// <https://w3c.github.io/webappsec-referrer-policy/#determine-requests-referrer>
     pub fn referrer_for(self, mut source: Url, target: &Url) -> Option<String> {
         use ReferrerPolicy::*;

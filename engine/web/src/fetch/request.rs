@@ -1,11 +1,14 @@
 //! <https://fetch.spec.whatwg.org/#concept-request>
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use http::{HeaderMap, Method};
 use url::Origin;
 
 use super::ReferrerPolicy;
 use crate::prelude::*;
+use crate::security::Policies;
 
 /// What the response is for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -19,6 +22,7 @@ pub enum Destination {
     Xhr,
     EventSource,
     Ping,
+    Preflight,
     Other,
 }
 
@@ -54,12 +58,26 @@ pub enum CacheMode {
     OnlyIfCached,
 }
 
-/// Who asks, as far as a Content Security Policy cares.
+impl From<CacheMode> for tine_net::CacheMode {
+    fn from(mode: CacheMode) -> Self {
+        match mode {
+            CacheMode::Default => Self::Default,
+            CacheMode::NoStore => Self::NoStore,
+            CacheMode::Reload => Self::Reload,
+            CacheMode::NoCache => Self::NoCache,
+            CacheMode::ForceCache => Self::ForceCache,
+            CacheMode::OnlyIfCached => Self::OnlyIfCached,
+        }
+    }
+}
+
+/// Who asks.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Requester {
     Page,
     /// For a script element in the markup.
     Parser,
+    Form,
     /// For the script that starts a worker.
     NewWorker,
     RunningWorker,
@@ -94,6 +112,8 @@ pub struct Request {
     pub redirect: Redirect,
     /// Of the page that asks. `None` when the user does.
     pub origin: Option<Origin>,
+    /// Of the page or worker that asks.
+    pub policies: Option<Arc<Policies>>,
     pub referrer: Option<Url>,
     pub referrer_policy: ReferrerPolicy,
     pub cache: CacheMode,
@@ -125,6 +145,7 @@ impl Request {
             credentials: Credentials::Include,
             redirect: Redirect::Follow,
             origin: None,
+            policies: None,
             referrer: None,
             referrer_policy: ReferrerPolicy::Default,
             cache: CacheMode::Default,
@@ -147,14 +168,34 @@ impl Request {
     pub(crate) fn for_element(mut self, element: &Element) -> Request {
         self.nonce = element.attribute(&local_name!("nonce")).unwrap_or_default();
         self.integrity = element.attribute(&local_name!("integrity")).unwrap_or_default();
-        self.with_cross_origin(element.attribute(&local_name!("crossorigin")).as_deref())
+        self.with_referrer_policy_of(element)
+            .with_cross_origin(element.attribute(&local_name!("crossorigin")).as_deref())
+    }
+
+    pub(crate) fn with_referrer_policy_of(mut self, element: &Element) -> Request {
+        let declared = element.attribute(&local_name!("referrerpolicy")).map(|name| name.to_ascii_lowercase());
+        self.referrer_policy = declared.and_then(|name| ReferrerPolicy::parse(&name)).unwrap_or(self.referrer_policy);
+        self
+    }
+
+    pub(crate) fn referrer_to_send(&self) -> Option<String> {
+        self.referrer_policy.referrer_for(self.referrer.clone()?, &self.url)
+    }
+
+    /// Puts the request under the rules of the scope that makes it, unless it has some.
+    pub(crate) fn under(mut self, scope: &GlobalScope) -> Request {
+        let policies = self.policies.get_or_insert_with(|| scope.policies());
+        if self.referrer_policy == ReferrerPolicy::Default {
+            self.referrer_policy = policies.referrer;
+        }
+        self.with_blob_from(&scope.context)
     }
 
     /// Marks the request as coming from a window's document.
     pub fn from_window(mut self, window: &Window) -> Request {
         self.origin = Some(window.origin.clone());
         self.referrer.get_or_insert_with(|| window.document().current_url());
-        self.with_blob_from(&window.context)
+        self.under(window)
     }
 
     pub(crate) fn with_blob_from(mut self, context: &crate::browser::Context) -> Request {

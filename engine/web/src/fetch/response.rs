@@ -1,12 +1,10 @@
 //! <https://fetch.spec.whatwg.org/#concept-response>
 
-use std::net::SocketAddr;
-
 use bytes::Bytes;
 use data_url::mime::Mime;
 use encoding_rs::Encoding;
 use http::{HeaderMap, StatusCode, Version, header};
-use tine_net::{Body, NetError};
+use tine_net::{Body, NetError, Source};
 
 use super::Exchange;
 use crate::prelude::*;
@@ -29,19 +27,13 @@ pub struct ResponseHead {
     pub status_text: String,
     pub version: Version,
     pub headers: HeaderMap,
-    pub remote: Option<SocketAddr>,
+    pub source: Source,
 }
 
 impl ResponseHead {
-    pub fn ok(url: Url, headers: HeaderMap) -> ResponseHead {
-        ResponseHead {
-            url,
-            status: StatusCode::OK,
-            status_text: "OK".into(),
-            version: Version::HTTP_11,
-            headers,
-            remote: None,
-        }
+    pub fn split(url: Url, response: tine_net::Response) -> (ResponseHead, Body) {
+        let tine_net::Response { status, status_text, version, headers, source, body } = response;
+        (ResponseHead { url, status, status_text, version, headers, source }, body)
     }
 
     pub fn mime(&self) -> Option<Mime> {
@@ -77,7 +69,7 @@ impl Response {
         if let (Ok(Some(data)), Some(rate)) = (&chunk, rate) {
             crate::event_loop::sleep(data.len() as f64 * 1000.0 / rate).await;
         }
-        exchange.report_chunk(&chunk);
+        exchange.report_chunk(&chunk, self.body.wire_size());
         chunk
     }
 

@@ -34,6 +34,11 @@ const BODY_EVENTS: &[&str] = &["blur", "error", "focus", "load", "resize", "scro
 /// Events whose handlers exist only as content attributes.
 const ATTRIBUTE_ONLY_EVENTS: &[&str] = &["focusin", "focusout", "touchcancel", "touchend", "touchmove", "touchstart"];
 
+/// Whether some element has an `on…` attribute for this event.
+pub(crate) fn is_known(event: &str) -> bool {
+    [GLOBAL_EVENTS, WINDOW_EVENTS, ATTRIBUTE_ONLY_EVENTS].iter().any(|events| events.contains(&event))
+}
+
 #[derive(Trace, Clone)]
 pub(crate) enum Handler {
     Compiled(Held<Object>),

@@ -1,5 +1,7 @@
 //! What windows and workers share: <https://html.spec.whatwg.org/#environment-settings-object>
 
+use std::sync::Arc;
+
 use futures::future::LocalBoxFuture;
 use tine_js::World;
 use tine_net::NetError;
@@ -9,6 +11,7 @@ use crate::browser::{self, Context};
 use crate::event_loop::{self, Owner, Spawned, Timer, clock};
 use crate::fetch::{Request, Response};
 use crate::prelude::*;
+use crate::security::Policies;
 use crate::workers::WorkerGlobalScope;
 
 /// Its members are those of `WindowOrWorkerGlobalScope`.
@@ -17,6 +20,7 @@ use crate::workers::WorkerGlobalScope;
 pub struct GlobalScope {
     base: EventTarget,
     pub origin: Origin,
+    pub(crate) policies: RefCell<Arc<Policies>>,
     pub context: Rc<Context>,
     /// On the real clock.
     pub time_origin: f64,
@@ -27,10 +31,11 @@ pub struct GlobalScope {
 }
 
 impl GlobalScope {
-    pub fn new(origin: Origin, context: Rc<Context>, time_origin: f64) -> GlobalScope {
+    pub fn new(origin: Origin, policies: Policies, context: Rc<Context>, time_origin: f64) -> GlobalScope {
         GlobalScope {
             base: EventTarget::default(),
             origin,
+            policies: RefCell::new(Arc::new(policies)),
             context,
             time_origin,
             realms: RefCell::default(),
@@ -62,7 +67,7 @@ impl GlobalScope {
 
     /// Sends a request on behalf of the realm's document or worker, from when the future is first polled.
     pub fn fetch(realm: Realm, request: Request) -> LocalBoxFuture<'static, Result<Response, NetError>> {
-        let request = request.with_blob_from(&GlobalScope::of(realm).context);
+        let request = request.under(&GlobalScope::of(realm));
         match realm.global_native::<Window>() {
             Some(window) => Box::pin(async move { window.fetch_resource(request).await }),
             None => Box::pin(WorkerGlobalScope::fetch_through_owner(WorkerGlobalScope::of(realm), request)),

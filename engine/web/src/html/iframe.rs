@@ -59,7 +59,7 @@ impl HTMLElement {
 
     #[get]
     fn content_document(&self, realm: Realm) -> Option<Gc<Document>> {
-        let window = Frame::held_by(self.id)?.window();
+        let window = Frame::held_by(self.id).inspect(Frame::adopt_placeholder)?.window();
         (window.origin == GlobalScope::of(realm).origin).then(|| window.document())
     }
 }
@@ -116,10 +116,11 @@ fn load(element: &Gc<Element>, frame: &Rc<Frame>, is_new: bool) {
     if url.scheme() != "about"
         && std::iter::successors(frame.parent(), |frame| frame.parent()).filter(shows_url).count() > 1
     {
-        return;
+        return frame.adopt_placeholder();
     }
     let stays_blank = url.scheme() == "about" && url.path() == "blank";
     if is_new && (stays_blank || url.scheme() == "javascript") {
+        frame.adopt_placeholder();
         [Milestone::Committed, Milestone::DomContentLoaded, Milestone::Load]
             .into_iter()
             .for_each(|milestone| frame.reach(milestone));
@@ -129,5 +130,7 @@ fn load(element: &Gc<Element>, frame: &Rc<Frame>, is_new: bool) {
         }
     }
     let mode = if frame.loading.milestone.get() < Milestone::Load { HistoryMode::Replace } else { HistoryMode::Auto };
-    navigation::navigate(frame, Navigation { srcdoc, ..Navigation::from_window(url, &window).with_history(mode) });
+    let navigation = Navigation::from_window(url, &window).with_history(mode);
+    let request = navigation.request.with_referrer_policy_of(element);
+    navigation::navigate(frame, Navigation { srcdoc, request, ..navigation });
 }

@@ -11,6 +11,7 @@ use crate::dom::ReadyState;
 use crate::dom::tree::{announce_changes, dom_cell, existing_node};
 use crate::event_loop::{self, Spawned};
 use crate::prelude::*;
+use crate::security::trusted_types::Trusted;
 
 /// As in Chromium, deeper calls of `document.write` do nothing.
 const MAX_WRITE_DEPTH: u32 = 20;
@@ -247,6 +248,7 @@ impl Document {
             navigation::refresh_base_url(self);
         }
         frame.loading.is_initial.set(false);
+        frame.loading.is_placeholder.set(false);
         frame.loading.milestone.set(Milestone::Committed);
         let parser = DocumentParser::start(&window, true);
         self.advance_to(ReadyState::Loading);
@@ -293,11 +295,15 @@ impl Document {
     }
 
     #[method("write")]
-    fn write_markup(&self, call: &Call, parts: Rest<String>) -> Result<()> {
-        self.write_text(call.caller(), &parts.0.concat())
+    fn write_markup(&self, call: &Call) -> Result<()> {
+        self.write_text(call.caller(), &written_markup(call)?)
     }
 
-    fn writeln(&self, call: &Call, parts: Rest<String>) -> Result<()> {
-        self.write_text(call.caller(), &(parts.0.concat() + "\n"))
+    fn writeln(&self, call: &Call) -> Result<()> {
+        self.write_text(call.caller(), &(written_markup(call)? + "\n"))
     }
+}
+
+fn written_markup(call: &Call) -> Result<String> {
+    call.arguments().iter().map(|&part| Trusted::Html.require(call.realm(), part, "Document write")).collect()
 }

@@ -4,6 +4,7 @@ use super::element_references;
 use super::microsyntax::{format_float, parse_float, parse_integer};
 use crate::dom::DOMTokenList;
 use crate::prelude::*;
+use crate::security::trusted_types::attribute_value;
 
 /// Adds attributes that reflect an element's content attributes, each of a [`Kind`]. The content attribute has the
 /// same name in lower case, unless another follows in brackets.
@@ -149,7 +150,8 @@ impl Kind {
         };
         let value = match self {
             Kind::OptionalText | Kind::Enumerated(Keywords { missing: None, .. }) => call.convert::<Nullable<_>>(0)?.0,
-            Kind::Text | Kind::Url | Kind::ActionUrl | Kind::Enumerated(_) | Kind::Tokens(_) => Some(call.convert(0)?),
+            Kind::Text | Kind::Url => Some(attribute_value(call.realm(), element, attribute, call.convert(0)?)?),
+            Kind::ActionUrl | Kind::Enumerated(_) | Kind::Tokens(_) => Some(call.convert(0)?),
             Kind::TextOrEmpty => Some(call.convert::<NullAsEmpty>(0)?.0),
             Kind::Boolean => call.convert::<bool>(0)?.then(String::new),
             Kind::Long(_) | Kind::NonNegativeLong(_) => match call.convert::<i32>(0)? {

@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 use super::script;
 use crate::event_loop::{self, Timer, clock};
 use crate::prelude::*;
+use crate::security::csp;
+use crate::security::trusted_types::Trusted;
 
 /// From this depth of timers that set timers, a delay is at least `MIN_NESTED_DELAY_MS`.
 const MAX_FREE_NESTING: u32 = 5;
@@ -44,7 +46,14 @@ struct ScriptTimer {
 impl ScriptTimer {
     fn start(call: &Call, repeats: bool) -> Result<i32> {
         let scope = call.this::<GlobalScope>()?;
-        let (handler, delay_ms, Rest(arguments)) = (call.convert(0)?, call.convert(1)?, call.convert(2)?);
+        let handler = match call.argument(0).as_function() {
+            Some(_) => Either::Left(call.convert(0)?),
+            None => Either::Right(Trusted::Script.require(call.realm(), call.argument(0), "Window setTimeout")?),
+        };
+        if matches!(&handler, Either::Right(source) if !csp::allows_string_handler(&scope, source)) {
+            return Ok(0);
+        }
+        let (delay_ms, Rest(arguments)) = (call.convert(1)?, call.convert(2)?);
         let id = ActiveTimers::of(&scope).next_id();
         ScriptTimer { scope, id, realm: Held::new(call.realm()), handler, arguments, delay_ms, repeats }.schedule(0.0);
         Ok(id)

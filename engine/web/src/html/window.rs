@@ -26,6 +26,7 @@ impl Window {
             current_event: RefCell::default(),
         });
         window.own_document.own_window.replace(Some(window.clone()));
+        crate::security::csp::restrict_styles(&window);
         window
     }
 
@@ -53,6 +54,7 @@ impl Window {
             let realm =
                 Realm::new(world, &this, frame.as_ref().and_then(|frame| frame.proxies.find(world, &self.origin)));
             self.realms.borrow_mut().push((world, Held::new(realm)));
+            self.restrict(realm);
             if let Some(frame) = &frame {
                 frame.proxies.keep(world, &self.origin, realm.global(), true);
                 browser::emit(BrowserEvent::RealmCreated { frame, realm });

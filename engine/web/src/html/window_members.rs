@@ -8,6 +8,7 @@ use super::script;
 use crate::browser::DialogKind;
 use crate::event_loop::clock;
 use crate::prelude::*;
+use crate::security::sandbox::{self, Ability};
 
 /// How long an activation lets a page do what needs a gesture, as in Chromium.
 const ACTIVATION_MS: f64 = 5000.0;
@@ -48,7 +49,11 @@ impl Window {
     }
 
     fn ask(&self, kind: DialogKind, message: Option<String>, default_text: Option<String>) -> Option<String> {
-        self.frame()?.show_dialog(kind, message.unwrap_or_default(), default_text.unwrap_or_default())
+        self.frame().filter(|_| sandbox::allows(self, Ability::Modals))?.show_dialog(
+            kind,
+            message.unwrap_or_default(),
+            default_text.unwrap_or_default(),
+        )
     }
 }
 
@@ -98,12 +103,14 @@ impl GlobalScope {
 
     #[get]
     pub fn is_secure_context(&self) -> bool {
-        Url::parse(&self.serialized_origin()).is_ok_and(|origin| tine_net::is_trustworthy(&origin))
+        let policies = self.policies();
+        let origin = Url::parse(&policies.own_origin.ascii_serialization());
+        policies.may_read_files || origin.is_ok_and(|origin| tine_net::is_trustworthy(&origin))
     }
 
     #[get]
-    fn cross_origin_isolated(&self) -> bool {
-        false
+    pub fn cross_origin_isolated(&self) -> bool {
+        self.policies().is_cross_origin_isolated
     }
 
     fn report_error(&self, realm: Realm, error: Value) {

@@ -75,6 +75,7 @@ impl ToJs for WindowProxy {
             .map_or_else(|| GlobalScope::of(realm).origin.clone(), |stand_in| stand_in.viewer.clone());
         let (window, world) = (self.0.window(), realm.world());
         if window.origin == viewer {
+            self.0.adopt_placeholder();
             return window.realm(world).global().value();
         }
         self.0.proxies.find(world, &viewer).unwrap_or_else(|| show_cross_origin(&self.0, world, viewer)).value()
@@ -105,9 +106,27 @@ struct CrossOriginWindow {
 /// The frame behind either kind of window.
 pub(super) fn frame_of(call: &Call) -> Result<Option<Rc<Frame>>> {
     match call.this::<CrossOriginWindow>() {
-        Ok(stand_in) => Ok(stand_in.frame.upgrade().filter(|frame| frame.window().is_active())),
+        Ok(stand_in) => {
+            let is_cut_off = |frame: &Frame| {
+                let page = frame.page();
+                let viewer = call.caller().global_native::<Window>().and_then(|window| window.page());
+                page.state.get::<Severed>().0.get() && viewer.is_none_or(|viewer| viewer.id != page.id)
+            };
+            Ok(stand_in.frame.upgrade().filter(|frame| frame.window().is_active() && !is_cut_off(frame)))
+        }
         Err(_) => Ok(call.this::<Window>()?.frame()),
     }
+}
+
+/// Kept in a page's state once an opener policy has cut it off from the window that opened it.
+#[derive(Default)]
+struct Severed(Cell<bool>);
+
+pub(crate) fn sever(page: &browser::Page) {
+    page.state.get::<Severed>().0.set(true);
+    page.knows_opener.set(false);
+    let is_popup = |other: &Rc<browser::Page>| other.opener.upgrade().is_some_and(|opener| opener.id == page.id);
+    browser::pages().into_iter().filter(is_popup).for_each(|popup| popup.knows_opener.set(false));
 }
 
 fn opener_of(frame: &Frame) -> Option<Rc<Frame>> {

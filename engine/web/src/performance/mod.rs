@@ -3,10 +3,12 @@
 mod entries;
 mod navigation;
 mod observer;
+mod resource;
 
 use self::entries::PerformanceEntry;
 pub(crate) use self::navigation::note;
 use self::observer::PerformanceObserver;
+pub(crate) use self::resource::note_resource;
 use crate::event_loop::clock;
 use crate::prelude::*;
 
@@ -18,11 +20,17 @@ pub struct Performance {
     observers: RefCell<Vec<Gc<PerformanceObserver>>>,
     /// When the document's loading reached each of the points that Navigation Timing names.
     milestones: RefCell<Vec<(&'static str, f64)>>,
+    resource_count: Cell<u32>,
+    resource_limit: Cell<u32>,
 }
 
 impl Performance {
     fn record(&self, entry: &Gc<PerformanceEntry>) {
         self.entries.borrow_mut().push(entry.clone());
+        self.tell_observers(entry);
+    }
+
+    fn tell_observers(&self, entry: &Gc<PerformanceEntry>) {
         self.observers.borrow().iter().for_each(|observer| PerformanceObserver::offer(observer, entry));
     }
 
@@ -44,8 +52,13 @@ impl Performance {
     }
 
     #[method("toJSON")]
-    fn to_json(&self, realm: Realm) -> Object {
-        Object::new(realm).with(realm, "timeOrigin", self.time_origin())
+    fn to_json(this: Gc<Self>, realm: Realm) -> Result<Object> {
+        let json = Object::new(realm).with(realm, "timeOrigin", this.time_origin());
+        let wrapper = Object::from_js(realm, (&this).to_js(realm))?;
+        for name in ["timing", "navigation"].into_iter().filter(|_| this.scope.cast::<Window>().is_some()) {
+            json.with(realm, name, wrapper.get::<Value>(realm, name)?);
+        }
+        Ok(json)
     }
 
     fn clear_marks(&self, name: Option<String>) {
@@ -54,10 +67,6 @@ impl Performance {
 
     fn clear_measures(&self, name: Option<String>) {
         self.clear("measure", name);
-    }
-
-    fn clear_resource_timings(&self) {
-        self.clear("resource", None);
     }
 }
 
@@ -78,6 +87,8 @@ impl GlobalScope {
             entries,
             observers,
             milestones,
+            resource_count: Cell::new(0),
+            resource_limit: Cell::new(resource::DEFAULT_BUFFER_SIZE),
         })
     }
 }

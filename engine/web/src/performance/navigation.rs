@@ -55,6 +55,13 @@ impl Performance {
             .or(AT_START.contains(&name).then_some(0.0))
     }
 
+    fn redirect_count(&self) -> u32 {
+        self.scope
+            .cast::<Window>()
+            .and_then(|window| window.frame())
+            .map_or(0, |frame| frame.loading.redirect_count.get())
+    }
+
     /// The name and the legacy number of the way in which the document was reached.
     fn navigation_type(&self) -> (&'static str, u16) {
         match self.scope.cast::<Window>().and_then(|window| window.frame()).map(|frame| frame.loading.reached_by.get())
@@ -82,8 +89,8 @@ struct PerformanceNavigation {
     performance: Gc<Performance>,
 }
 
-crate::ui_events::getters!(PerformanceNavigationTiming, |entry| { type: entry.performance.navigation_type().0, initiatorType: "navigation" });
-crate::ui_events::getters!(PerformanceNavigation, |navigation| { type: navigation.performance.navigation_type().1 });
+crate::ui_events::getters!(PerformanceNavigationTiming, |entry| { type: entry.performance.navigation_type().0, initiatorType: "navigation", redirectCount: entry.performance.redirect_count() });
+crate::ui_events::getters!(PerformanceNavigation, |navigation| { type: navigation.performance.navigation_type().1, redirectCount: navigation.performance.redirect_count() });
 crate::ui_events::getters!(Performance, |performance| {
     timing: performance.attached("timing", || PerformanceTiming { performance: performance.clone() }),
     navigation: performance.attached("navigation", || PerformanceNavigation { performance: performance.clone() }),

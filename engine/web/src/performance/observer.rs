@@ -58,7 +58,7 @@ impl PerformanceObserver {
 
     #[get]
     fn supported_entry_types(realm: Realm) -> Object {
-        Object::array(realm, ["mark", "measure", "navigation"]).frozen()
+        Object::array(realm, ["mark", "measure", "navigation", "resource"]).frozen()
     }
 
     fn observe(this: Gc<Self>, options: PerformanceObserverInit) -> Result<()> {

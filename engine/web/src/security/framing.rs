@@ -11,11 +11,11 @@ use crate::prelude::*;
 /// Tells the embedding page's console of a refusal.
 pub(crate) fn allows(frame: &Frame, head: &ResponseHead) -> bool {
     let Some(parent) = frame.parent().filter(|_| !is_permitted(frame, head)) else { return true };
-    let text = format!(
-        "Refused to display '{}' in a frame, as its 'X-Frame-Options' or 'frame-ancestors' forbid that.",
-        head.url
-    );
-    crate::console::print(parent.window().main_realm(), "error", &text);
+    let cause = match head.headers.get(X_FRAME_OPTIONS).and_then(|value| value.to_str().ok()) {
+        Some(value) => format!("it set 'X-Frame-Options' to '{}'", value.to_ascii_lowercase()),
+        None => "its 'frame-ancestors' forbid that".into(),
+    };
+    super::complain(&parent.window(), &format!("Refused to display '{}' in a frame because {cause}.", head.url));
     false
 }
 

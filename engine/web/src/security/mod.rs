@@ -3,11 +3,24 @@
 pub mod csp;
 pub(crate) mod framing;
 pub(crate) mod integrity;
+pub(crate) mod isolation;
+pub(crate) mod mixed_content;
+mod policies;
+pub(crate) mod sandbox;
+pub(crate) mod trusted_types;
+mod violation;
 
 use http::header::X_CONTENT_TYPE_OPTIONS;
+pub use policies::Policies;
 
 use crate::fetch::{Destination, ResponseHead};
 use crate::html::scripting::is_javascript_type;
+use crate::prelude::*;
+
+/// Says in the console why something was refused.
+pub(crate) fn complain(scope: &GlobalScope, text: &str) {
+    scope.own_realm().into_iter().for_each(|realm| crate::console::print(realm, "error", text));
+}
 
 /// <https://fetch.spec.whatwg.org/#should-response-to-request-be-blocked-due-to-nosniff?> and `…-due-to-mime-type?`.
 /// JSON is left to the caller, since a module may be JSON.

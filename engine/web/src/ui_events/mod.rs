@@ -2,6 +2,7 @@
 //!
 //! An event's `new` takes the dictionary that script would pass, and makes a trusted event.
 
+mod device_events;
 mod keyboard_event;
 mod modifiers;
 mod mouse_event;

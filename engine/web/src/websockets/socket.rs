@@ -8,10 +8,12 @@ use super::close_event::{CloseEvent, CloseEventInit};
 use crate::browser::{self, BrowserEvent, Id, SocketActivity};
 use crate::dom::events::dispatch;
 use crate::event_loop::Spawned;
+use crate::fetch::Network;
 use crate::file_api::{Blob, BlobData};
 use crate::html::event_handlers::event_handlers;
 use crate::html::messaging::MessageEvent;
 use crate::prelude::*;
+use crate::security::{csp, isolation, mixed_content};
 
 const NO_STATUS: u16 = 1005;
 const ABNORMAL_CLOSURE: u16 = 1006;
@@ -42,7 +44,7 @@ impl WebSocket {
         let scope = GlobalScope::of(self.realm.get());
         let emulation = scope.emulation();
         let origin = scope.origin.ascii_serialization();
-        let is_same_site = origin.parse().is_ok_and(|origin| tine_net::is_same_site(&origin, &self.url));
+        let is_same_site = isolation::is_same_site(&scope.origin, &self.url);
         let access = if is_same_site { CookieAccess::SameSiteRequest } else { CookieAccess::CrossSiteRequest };
         let headers = [
             (header::ORIGIN, origin),
@@ -59,11 +61,16 @@ impl WebSocket {
 
     /// Returns the server's closing code and reason.
     async fn converse(this: &Gc<Self>, protocols: &[String]) -> Result<Option<(u16, String)>, NetError> {
+        let scope = GlobalScope::of(this.realm.get());
+        if !csp::allows_socket(&scope, this.url().parse().map_err(|_| NetError("INVALID_URL"))?) {
+            return Err(NetError("BLOCKED_BY_CSP"));
+        }
         // A fork dials a template's socket again, unnoticed, unless the page has said something on it.
         while !this.has_sent.get() {
             let headers = this.handshake_headers(protocols)?;
             this.report(SocketActivity::Dialled { url: &this.url(), headers: &headers });
-            let mut socket = tine_net::open_socket(this.url.clone(), headers);
+            let mut socket =
+                Network::of(&scope.context).client(&scope.emulation()).open_socket(this.url.clone(), headers);
             this.outgoing.replace(Some(socket.outgoing));
             while let Some(event) = socket.events.next().await {
                 match event {
@@ -144,6 +151,7 @@ impl WebSocket {
             .filter(|url| matches!(url.scheme(), "ws" | "wss" | "http" | "https") && url.fragment().is_none());
         let mut url = url.ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{text}' is invalid.")))?;
         let _ = url.set_scheme(if url.scheme().ends_with("ss") || url.scheme() == "https" { "https" } else { "http" });
+        mixed_content::secure_socket(&GlobalScope::of(realm).policies(), &mut url)?;
         let protocols = match protocols {
             Some(Either::Left(protocols)) => protocols,
             Some(Either::Right(protocol)) => vec![protocol],

@@ -18,13 +18,14 @@ const EVERYWHERE: &[&str] = &[
 ];
 
 /// Every interface of these families is exposed everywhere.
-const FAMILIES: [&str; 8] = [
+const FAMILIES: [&str; 9] = [
     "IDB",
     "ReadableByteStream",
     "ReadableStream",
     "TextDecoder",
     "TextEncoder",
     "TransformStream",
+    "Trusted",
     "WritableStream",
     "XMLHttpRequest",
 ];

@@ -35,6 +35,7 @@ pub(super) struct Inheritance {
     pub name: String,
     pub is_module: bool,
     pub origin: Origin,
+    pub policies: crate::security::Policies,
     pub shared: SharedExtensions,
     pub emulation: Emulation,
     pub owner: UnboundedSender<ToOwner>,
@@ -60,12 +61,13 @@ struct DedicatedWorkerGlobalScope {
 
 static REALM: Local<std::cell::OnceCell<Held<Realm>>> = Local::new(Default::default);
 
-pub(super) fn create(Inheritance { url, name, is_module, origin, shared, emulation, owner }: Inheritance) {
-    let base = GlobalScope::new(origin, Context::sharing(shared), clock::real());
+pub(super) fn create(Inheritance { url, name, is_module, origin, policies, shared, emulation, owner }: Inheritance) {
+    let base = GlobalScope::new(origin, policies, Context::sharing(shared), clock::real());
     let base =
         WorkerGlobalScope { base, url, emulation, is_module, owner, early_messages: RefCell::new(Some(Vec::new())) };
     let scope = Gc::new(DedicatedWorkerGlobalScope { base, name });
     let realm = Held::new(Realm::new(World::MAIN, &scope, None));
+    scope.restrict(realm.get());
     scope.realms.borrow_mut().push((World::MAIN, REALM.get().get_or_init(|| realm).clone()));
     browser::subscribe(move |event| {
         if let BrowserEvent::Uncaught { realm, error, in_promise: false } = event {
@@ -134,10 +136,10 @@ impl WorkerGlobalScope {
 }
 
 /// <https://html.spec.whatwg.org/#fetch-a-classic-worker-imported-script>, and with a stricter mode a worker's own.
-pub(super) async fn fetch_classic_script(realm: Held<Realm>, request: Request) -> Option<(Url, String)> {
+pub(super) async fn fetch_classic_script(realm: Held<Realm>, request: Request) -> Option<(ResponseHead, String)> {
     let mut response = GlobalScope::fetch(realm.get(), request).await.ok()?;
     let bytes = response.bytes().await.ok().filter(|_| response.head.status.is_success())?;
-    Some((response.head.url.clone(), encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.into_owned()))
+    Some((response.head.clone(), encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.into_owned()))
 }
 
 #[interface]
@@ -168,8 +170,8 @@ impl WorkerGlobalScope {
         let request = |url| Request::new(url, Destination::Script).with_blob_from(&self.context);
         for request in urls.0.iter().map(|text| parse(text).map(request)).collect::<Result<Vec<_>>>()? {
             let failure = Throw::dom("NetworkError", format!("The script at '{}' failed to load.", request.url));
-            let (url, text) = browser::block_on(fetch_classic_script(Held::new(realm), request)).ok_or(failure)?;
-            realm.evaluate(&text, url.as_str(), 1)?;
+            let (head, text) = browser::block_on(fetch_classic_script(Held::new(realm), request)).ok_or(failure)?;
+            realm.evaluate(&text, head.url.as_str(), 1)?;
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ use crate::html::messaging::{MessageEvent, TransferArgument};
 use crate::html::script;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
+use crate::security::trusted_types::Trusted;
 
 #[derive(Enumeration, Default, PartialEq)]
 enum WorkerType {
@@ -48,12 +49,11 @@ impl Worker {
     async fn live(this: &Gc<Worker>, request: Request, options: WorkerOptions) -> Option<()> {
         let (owner_scope, is_module) = (GlobalScope::of(this.realm.get()), options.r#type == WorkerType::Module);
         let blob = request.blob.clone();
-        let (url, text) = match is_module {
-            true => (request.url, None),
-            false => {
-                scope::fetch_classic_script(this.realm.clone(), request).await.map(|(url, text)| (url, Some(text)))?
-            }
-        };
+        let (head, text) = scope::fetch_classic_script(this.realm.clone(), request).await?;
+        let (url, text, outer_policies) = (head.url.clone(), Some(text).filter(|_| !is_module), owner_scope.policies());
+        let mut policies =
+            crate::security::Policies::for_response(&head, Some(&outer_policies), &owner_scope.emulation());
+        policies.is_cross_origin_isolated = outer_policies.is_cross_origin_isolated;
         let page = owner_scope.cast::<Window>().and_then(|window| window.page());
         let outer = owner_scope.cast::<WorkerGlobalScope>().map(|outer| outer.emulation.clone());
         let (owner, mut from_worker) = unbounded();
@@ -61,6 +61,7 @@ impl Worker {
             url: url.clone(),
             name: options.name,
             is_module,
+            policies,
             origin: if url.scheme() == "data" { Origin::new_opaque() } else { owner_scope.origin.clone() },
             shared: owner_scope.context.shared.clone(),
             emulation: page.as_ref().map(|page| page.emulation.borrow().clone()).or(outer).unwrap_or_default(),
@@ -128,7 +129,8 @@ async fn relay_fetch(
 #[interface]
 impl Worker {
     #[constructor]
-    fn construct(realm: Realm, url: &str, options: WorkerOptions) -> Result<Gc<Worker>> {
+    fn construct(realm: Realm, url: Value, options: WorkerOptions) -> Result<Gc<Worker>> {
+        let url = &Trusted::ScriptUrl.require(realm, url, "Worker constructor")?;
         let scope = GlobalScope::of(realm);
         let url = GlobalScope::parse_url(realm, url)
             .ok_or_else(|| Throw::dom("SyntaxError", format!("'{url}' is not a valid URL.")))?;

@@ -36,7 +36,9 @@ struct Disabled {
 }
 
 pub fn change(session: &Session, change: impl FnOnce(&mut Emulation)) -> Result<Done> {
-    session.page()?.emulate(change);
+    // A worker's requests go through its page.
+    let of_worker = session.parent.as_ref().filter(|_| session.worker.is_some());
+    of_worker.map_or(session, |parent| parent).page()?.emulate(change);
     Ok(Done {})
 }
 

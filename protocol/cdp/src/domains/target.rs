@@ -294,13 +294,16 @@ async fn close_target(_: Rc<Session>, params: TargetParams) -> Result<Json> {
 #[serde(rename_all = "camelCase")]
 struct CreateContext {
     proxy_server: Option<String>,
+    #[serde(default)]
+    proxy_bypass_list: String,
 }
 
 async fn create_browser_context(_: Rc<Session>, params: CreateContext) -> Result<Json> {
-    match params.proxy_server {
-        Some(_) => Err(Error::unsupported("proxyServer")),
-        None => Ok(json!({ "browserContextId": format_id(Context::create().id) })),
-    }
+    let proxy = params.proxy_server.map(|server| tine_net::Proxy::parse(&server, &params.proxy_bypass_list));
+    let proxy = proxy.transpose().map_err(Error::invalid_params)?;
+    let context = Context::create();
+    proxy.map(|proxy| tine_web::fetch::Network::of(&context).proxy.set(proxy.into()));
+    Ok(json!({ "browserContextId": format_id(context.id) }))
 }
 
 #[derive(Deserialize)]

@@ -8,6 +8,7 @@ use super::{AbstractRange, Live, Selection, checked_point, points_around};
 use crate::dom::markup::{context_within, parse_fragment};
 use crate::dom::tree::dom_cell;
 use crate::prelude::*;
+use crate::security::trusted_types::Trusted;
 
 #[derive(Native)]
 pub struct Range {
@@ -210,7 +211,8 @@ impl Range {
         dom.nodes_between([start, end]).filter_map(slice).collect()
     }
 
-    fn create_contextual_fragment(&self, markup: &str) -> Result<Gc<Node>> {
+    fn create_contextual_fragment(&self, realm: Realm, markup: Value) -> Result<Gc<Node>> {
+        let markup = &Trusted::Html.require(realm, markup, "Range createContextualFragment")?;
         let start = self.points()[0].node;
         let parent = dom().parent_element(start).filter(|_| dom()[start].character_data().is_some());
         let fragment = parse_fragment(context_within(parent.unwrap_or(start)), markup)?;

@@ -1,6 +1,6 @@
 //! <https://fetch.spec.whatwg.org/#request-class>
 
-use http::{HeaderValue, Method, header};
+use http::Method;
 
 use super::ByteString;
 use super::body::{Body, Source};
@@ -124,14 +124,6 @@ impl RequestObject {
             "" => request.referrer_policy = ReferrerPolicy::NoReferrer,
             referrer => request.referrer = referrer.parse().ok().filter(|url: &Url| url.scheme() != "about"),
         }
-        let directive = match request.cache {
-            CacheMode::NoStore | CacheMode::Reload => Some("no-cache"),
-            CacheMode::NoCache => Some("max-age=0"),
-            _ => None,
-        };
-        request
-            .browser_headers
-            .extend(directive.map(|directive| (header::CACHE_CONTROL, HeaderValue::from_static(directive))));
         let body = self.read();
         async move { Ok(Request { body: body?.await?, ..request }) }
     }

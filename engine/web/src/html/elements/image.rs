@@ -156,7 +156,7 @@ async fn load(image: Gc<HTMLImageElement>, window: Gc<Window>) {
     let (source, images) = (image.source(&window), available(&window));
     let mut picture = source.as_ref().and_then(|key| images.pictures.borrow().get(key).cloned());
     if let Some(key) = source.clone().filter(|_| picture.is_none()) {
-        let request = Request::new(key.0.clone(), Destination::Image).with_cross_origin(key.2.as_deref());
+        let request = Request::new(key.0.clone(), Destination::Image).for_element(&image);
         picture = fetch_picture(&window, request, f32::from_bits(key.1)).await;
         images.pictures.borrow_mut().extend(picture.clone().map(|picture| (key, picture)));
     }

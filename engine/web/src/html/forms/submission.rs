@@ -13,6 +13,7 @@ use crate::html::reflect;
 use crate::html::reflect::Keywords;
 use crate::input::synthetic;
 use crate::prelude::*;
+use crate::security::sandbox::{self, Ability};
 
 const URL_ENCODED: &str = "application/x-www-form-urlencoded";
 pub(super) const ENCODINGS: Keywords = Keywords::new(&["multipart/form-data", "text/plain"], URL_ENCODED);
@@ -97,7 +98,8 @@ impl HTMLFormElement {
     }
 
     fn can_navigate(&self) -> bool {
-        dom()[self.id].is_connected() && self.document().frame().is_some()
+        dom()[self.id].is_connected()
+            && self.window().is_some_and(|window| window.is_active() && sandbox::allows(&window, Ability::Forms))
     }
 
     fn request(&self, submitter: Option<NodeId>) {
@@ -145,6 +147,7 @@ impl HTMLFormElement {
             url.set_query(Some(&data.encode_for_url(encoding)));
         }
         let mut navigation = Navigation::from_window(url, &self.window()?);
+        navigation.request.requester = crate::fetch::Requester::Form;
         if method == "post" && navigation.request.url.scheme().starts_with("http") {
             let (body, kind) = match ENCODINGS.state(self.setting(submitter, "enctype").as_deref())? {
                 URL_ENCODED => (data.encode_for_url(encoding).into_bytes(), URL_ENCODED.into()),

@@ -11,6 +11,7 @@ use crate::browser::{self, BrowserEvent, Frame, Id};
 use crate::event_loop::{self, Spawned};
 use crate::fetch::{Destination, Request, Response};
 use crate::prelude::*;
+use crate::security::sandbox::{self, Ability};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum DownloadState {
@@ -100,6 +101,9 @@ impl Drop for Reporter {
 }
 
 pub(super) fn save(frame: &Frame, response: Response, wanted_name: Option<String>) {
+    if !sandbox::allows(&frame.window(), Ability::Downloads) {
+        return;
+    }
     let (page, guid, suggested_name) =
         (frame.page(), crate::crypto::random_uuid(), suggest_name(&response, wanted_name));
     let sink = page.context.state.get::<DownloadSink>();

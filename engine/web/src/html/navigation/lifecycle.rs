@@ -18,6 +18,11 @@ pub struct Loading {
     /// The URL that could not be loaded, while an error page shows in its place.
     pub unreachable: RefCell<Option<Url>>,
     pub status: Cell<u16>,
+    /// Zero if the load began at another origin.
+    pub redirect_count: Cell<u32>,
+    /// Whether that `about:blank` only stands in for a document that is on its way, and no script has reached for it.
+    pub is_placeholder: Cell<bool>,
+    pub(super) is_clients_navigation: Cell<bool>,
     pub reached_by: Cell<super::HistoryMode>,
     pub referrer: RefCell<Option<Url>>,
     pub last_modified: RefCell<Option<String>>,
@@ -34,6 +39,9 @@ impl Default for Loading {
             is_initial: Cell::new(true),
             unreachable: RefCell::default(),
             status: Cell::new(200),
+            redirect_count: Cell::new(0),
+            is_placeholder: Cell::new(false),
+            is_clients_navigation: Cell::new(false),
             reached_by: Cell::new(super::HistoryMode::Auto),
             referrer: RefCell::default(),
             last_modified: RefCell::default(),
@@ -91,6 +99,7 @@ pub(crate) async fn finish_loading(window: Gc<Window>) {
     performance::note(&window, "loadEventEnd");
     PageTransitionEvent::fire(&window, "pageshow");
     let Some(frame) = window.frame() else { return };
+    super::refresh::start(&window);
     frame.reach(Milestone::Load);
     if let Some(owner) = frame.owner().filter(|_| !frame.loading.is_navigating()) {
         let _hold = frame.loading.parent_hold.take();

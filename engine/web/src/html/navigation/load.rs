@@ -14,7 +14,9 @@ use crate::html::parser::DocumentParser;
 use crate::html::window_proxy;
 use crate::performance;
 use crate::prelude::*;
-use crate::security::csp;
+use crate::security::isolation::severs_opener;
+use crate::security::sandbox::PopupSandbox;
+use crate::security::{Policies, csp};
 
 pub(super) struct Load {
     pub frame: Rc<Frame>,
@@ -47,17 +49,17 @@ pub(crate) fn refresh_base_url(document: &Document) {
     let inherited = document.attachment::<InheritedBase>("base").map(|base| base.url.clone());
     let fallback = inherited.unwrap_or_else(|| document.current_url());
     let has_base_element = document.attachment::<HasBaseElement>("base").is_some();
-    write(|dom| {
-        let mut bases = dom
-            .descendants(document.id)
-            .take_while(|_| has_base_element)
-            .filter(|&id| dom[id].is_html(&local_name!("base")));
-        let declared =
-            bases.find_map(|base| dom[base].attribute(&local_name!("href"))).and_then(|href| fallback.join(href).ok());
-        drop(bases);
-        let declared = declared.filter(|url| !matches!(url.scheme(), "data" | "javascript"));
-        dom.document_mut(document.id).base_url = declared.unwrap_or(fallback).into();
+    let declared = has_base_element.then(|| {
+        let dom = dom();
+        let mut bases = dom.descendants(document.id).filter(|&id| dom[id].is_html(&local_name!("base")));
+        fallback.join(bases.find_map(|base| dom[base].attribute(&local_name!("href")))?).ok()
     });
+    let is_allowed = |url: &Url| {
+        !matches!(url.scheme(), "data" | "javascript")
+            && document.default_window().is_none_or(|window| csp::allows_base(&window, url))
+    };
+    let url = declared.flatten().filter(is_allowed).unwrap_or(fallback);
+    write(|dom| dom.document_mut(document.id).base_url = url.into());
 }
 
 /// Marks a document that has had a `<base>`, so that others are spared the search.
@@ -126,20 +128,27 @@ fn choose_encoding(
 impl Load {
     pub fn commit_markup(self, url: Url, markup: String) {
         let origin = self.navigation.request.origin.clone().unwrap_or_else(Origin::new_opaque);
-        self.commit_whole(url, origin, None, markup);
+        let policies = self.navigation.request.policies.as_deref().cloned().unwrap_or_default();
+        self.commit_whole(url, origin, policies, None, markup);
     }
 
     /// Shows an error page under the URL that Chromium uses, which clients know.
     pub fn commit_error(self, error: &NetError) {
         let (url, unreachable) =
             (Url::parse("chrome-error://chromewebdata/").expect("a valid URL"), self.navigation.request.url.clone());
-        self.commit_whole(url, Origin::new_opaque(), Some(unreachable), format!("<!doctype html><p>{error}"));
+        self.commit_whole(
+            url,
+            Origin::new_opaque(),
+            Policies::default(),
+            Some(unreachable),
+            format!("<!doctype html><p>{error}"),
+        );
     }
 
-    fn commit_whole(self, url: Url, origin: Origin, unreachable: Option<Url>, markup: String) {
+    fn commit_whole(self, url: Url, origin: Origin, policies: Policies, unreachable: Option<Url>, markup: String) {
         self.frame.loading.unreachable.replace(unreachable);
         self.frame.loading.status.set(200);
-        let (window, parser) = self.commit(url, origin, "text/html");
+        let (window, parser) = self.commit(url, origin, policies, "text/html");
         window.queue_task(move || {
             parser.push(&markup);
             parser.end_input();
@@ -157,13 +166,23 @@ impl Load {
         let parent = self.frame.parent().map(|parent| parent.window()).filter(|parent| parent.origin == url.origin());
         let loading = &self.frame.loading;
         loading.unreachable.take();
+        let progress = response.exchange.as_ref().map(|exchange| &exchange.progress);
+        loading.redirect_count.set(
+            progress
+                .filter(|progress| progress.first_url.origin() == url.origin())
+                .map_or(0, |progress| progress.hop - 1),
+        );
         loading.status.set(response.head.status.as_u16());
         loading.last_modified.replace(
             response.head.headers.get(header::LAST_MODIFIED).and_then(|date| Some(date.to_str().ok()?.into())),
         );
+        let creator = self.navigation.request.policies.as_deref();
+        let policies = Policies::for_response(&response.head, creator, &self.frame.page().emulation.borrow());
         let (window, parser) =
-            self.commit(url.clone(), url.origin(), if essence.is_empty() { "text/html" } else { &essence });
-        csp::enforce(&window, csp::declared_in(&response.head.headers));
+            self.commit(url.clone(), url.origin(), policies, if essence.is_empty() { "text/html" } else { &essence });
+        if let Some(refresh) = response.head.headers.get(header::REFRESH) {
+            super::refresh::schedule(&window, &String::from_utf8_lossy(refresh.as_bytes()));
+        }
         let document = window.document();
         write(|dom| dom.document_mut(document.id).is_html = presentation != Presentation::Xml);
         window.spawn(async move {
@@ -199,35 +218,42 @@ impl Load {
     }
 
     /// Unloads the frame's document, and puts an empty one in its place.
-    fn commit(self, url: Url, origin: Origin, content_type: &str) -> (Gc<Window>, Rc<DocumentParser>) {
+    fn commit(
+        self,
+        url: Url,
+        origin: Origin,
+        policies: Policies,
+        content_type: &str,
+    ) -> (Gc<Window>, Rc<DocumentParser>) {
         let Load { frame, loader, started_at, navigation } = self;
         let page = frame.page();
         frame.loading.navigation.take();
         super::unload(&frame);
 
-        let sandbox = frame.owner().and_then(|owner| owner.attribute(&local_name!("sandbox")));
-        let allows = |token| {
-            sandbox
-                .as_ref()
-                .is_none_or(|tokens| tokens.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(token)))
-        };
-        let origin = if allows("allow-same-origin") { origin } else { Origin::new_opaque() };
+        let mut policies = frame.owner().into_iter().fold(policies, |policies, owner| policies.within(&owner));
+        policies.sandbox |= page.state.get::<PopupSandbox>().0.get();
+        if frame.owner().is_none()
+            && severs_opener(&frame.window().policies(), &policies, frame.loading.is_initial.get())
+        {
+            window_proxy::sever(&page);
+        }
         let creator_base = navigation.initiator.as_ref().map(|initiator| initiator.document().base_url());
         let document = create_document(tine_dom::Document::new(url.clone(), content_type), creator_base);
-        write(|dom| {
-            dom.document_mut(document.id).is_scripted =
-                allows("allow-scripts") && !page.emulation.borrow().blocks_scripts
-        });
+        write(|dom| dom.document_mut(document.id).is_scripted = !page.emulation.borrow().blocks_scripts);
         document.ready_state.set(ReadyState::Loading);
-        let window =
-            Window::create(GlobalScope::new(origin, page.context.clone(), started_at), document, Rc::downgrade(&frame));
+        let scope = GlobalScope::new(policies.confine(origin, &document), policies, page.context.clone(), started_at);
+        let window = Window::create(scope, document, Rc::downgrade(&frame));
         performance::note(&window, "responseStart");
 
         frame.replace_window(window.clone());
         frame.loading.loader.set(loader);
         frame.loading.is_initial.set(false);
+        frame.loading.is_placeholder.set(false);
         frame.loading.reached_by.set(navigation.history);
-        frame.loading.referrer.replace(navigation.request.referrer.clone().filter(|referrer| referrer.has_host()));
+        frame
+            .loading
+            .referrer
+            .replace(navigation.request.referrer_to_send().and_then(|referrer| referrer.parse().ok()));
         page.history.commit(&frame, url, &navigation);
         let parser = DocumentParser::start(&window, false);
         frame.reach(Milestone::Committed);

@@ -7,6 +7,7 @@ mod lifecycle;
 mod load;
 mod location;
 mod navigate;
+mod refresh;
 mod session_history;
 mod targets;
 

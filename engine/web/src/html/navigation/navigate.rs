@@ -11,9 +11,11 @@ use url::Position;
 use super::{load, session_history};
 use crate::browser::{self, BrowserEvent, Frame, Id, Milestone};
 use crate::event_loop::{self, clock};
-use crate::fetch::{self, Destination, Request};
+use crate::fetch::{self, CacheMode, Destination, Request, Requester};
 use crate::html::script;
 use crate::prelude::*;
+use crate::security::csp::{self, Inline};
+use crate::security::sandbox;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum HistoryMode {
@@ -81,6 +83,17 @@ pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started
     if frame.loading.is_unloading.get() || !frame.window().is_active() {
         return None;
     }
+    if let Some(source) = &navigation.initiator {
+        let is_form = navigation.request.requester == Requester::Form;
+        if !sandbox::allows_navigating(source, frame) || is_form && !csp::allows_form(source, &navigation.request, 0) {
+            return None;
+        }
+    }
+    navigation.request.cache = match navigation.history {
+        HistoryMode::Reload => CacheMode::NoCache,
+        HistoryMode::Traverse => CacheMode::ForceCache,
+        HistoryMode::Auto | HistoryMode::Replace => CacheMode::Default,
+    };
     if url.scheme() == "javascript" {
         run_javascript_url(frame, navigation);
         return None;
@@ -96,6 +109,12 @@ pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started
         return None;
     }
 
+    // As in Chromium, a script cannot get in the way of the user on its own.
+    let is_unprompted = navigation.initiator.as_ref().is_some_and(|source| !source.user_activation().is_active());
+    if is_unprompted && frame.loading.is_navigating() && frame.loading.is_clients_navigation.get() {
+        return None;
+    }
+    frame.loading.is_clients_navigation.set(navigation.initiator.is_none() && navigation.history == HistoryMode::Auto);
     frame.loading.cancel_navigation();
     if navigation.initiator.is_some() {
         browser::emit(BrowserEvent::NavigationRequested { frame, url: &url });
@@ -143,6 +162,8 @@ async fn fetch_and_commit(frame: &Rc<Frame>, navigation: Navigation, loader: Id)
 
 fn drop_navigation(frame: &Rc<Frame>) {
     frame.loading.release_parent();
+    frame.adopt_placeholder();
+    frame.loading.is_placeholder.set(false);
     browser::emit(BrowserEvent::NavigationDropped(frame));
 }
 
@@ -167,10 +188,19 @@ pub fn stop(frame: &Rc<Frame>) {
 /// <https://html.spec.whatwg.org/#the-javascript:-url-special-case>
 fn run_javascript_url(frame: &Rc<Frame>, navigation: Navigation) {
     let (frame, window) = (frame.clone(), frame.window());
-    if navigation.initiator.as_ref().is_some_and(|initiator| initiator.origin != window.origin) {
+    let is_refused = |source: &Gc<Window>| {
+        source.origin != window.origin
+            || !csp::allows_inline(source, Inline::Navigation, None, || navigation.request.url.to_string())
+    };
+    if navigation.initiator.as_ref().is_some_and(is_refused) || !dom().document(window.document().id).is_scripted {
         return;
     }
+    let was_initial = frame.loading.is_initial.get();
     window.clone().queue_task(move || {
+        // `document.open` has cancelled it.
+        if was_initial && !frame.loading.is_initial.get() {
+            return;
+        }
         let source =
             percent_decode_str(&navigation.request.url[Position::AfterScheme..][1..]).decode_utf8_lossy().into_owned();
         let realm = window.main_realm();

@@ -5,6 +5,7 @@ use crate::browser::{self, BrowserEvent, Frame, Page};
 use crate::event_loop;
 use crate::html::window_proxy::WindowProxy;
 use crate::prelude::*;
+use crate::security::sandbox::{self, Ability, PopupSandbox};
 
 /// <https://html.spec.whatwg.org/#the-rules-for-choosing-a-navigable>, among those that exist.
 fn find_target(frame: &Rc<Frame>, name: &str) -> Option<Rc<Frame>> {
@@ -29,10 +30,12 @@ fn find_target(frame: &Rc<Frame>, name: &str) -> Option<Rc<Frame>> {
     }
 }
 
-fn open_page(opener: &Rc<Frame>, url: &Url, name: &str, no_opener: bool) -> Rc<Frame> {
-    let page = opener.page();
+fn open_page(opener: &Rc<Frame>, url: &Url, name: &str, no_opener: bool) -> Option<Rc<Frame>> {
+    let page = sandbox::allows(&opener.window(), Ability::Popups).then(|| opener.page())?;
     browser::emit(BrowserEvent::WindowOpenRequested { page: &page, url, name });
     let popup = Page::open_from(&page.context, Some(opener), !no_opener);
+    popup.main_frame.loading.is_placeholder.set(url.scheme() != "javascript" && url.as_str() != "about:blank");
+    popup.state.get::<PopupSandbox>().0.set(sandbox::for_popups_of(&opener.window()));
     if !name.eq_ignore_ascii_case("_blank") {
         popup.main_frame.name.replace(name.into());
     }
@@ -40,15 +43,15 @@ fn open_page(opener: &Rc<Frame>, url: &Url, name: &str, no_opener: bool) -> Rc<F
         crate::html::storage::copy_session(&page, &popup);
     }
     browser::block_until(|| popup.start_gate.is_open() || popup.is_closed());
-    popup.main_frame.clone()
+    Some(popup.main_frame.clone())
 }
 
 /// Navigates the frame that `target` names for `window`, in a new page if none has that name.
 pub fn navigate_target(window: &Window, target: &str, no_opener: bool, navigation: Navigation) {
     if let Some(frame) = window.frame() {
-        let chosen = find_target(&frame, target)
-            .unwrap_or_else(|| open_page(&frame, &navigation.request.url, target, no_opener));
-        super::navigate(&chosen, navigation);
+        let chosen =
+            find_target(&frame, target).or_else(|| open_page(&frame, &navigation.request.url, target, no_opener));
+        chosen.map(|chosen| super::navigate(&chosen, navigation));
     }
 }
 
@@ -91,7 +94,7 @@ impl Window {
         let target = target.filter(|target| !target.is_empty()).unwrap_or_else(|| "_blank".into());
         let existing = find_target(&frame, &target);
         let stays = text.is_empty() || existing.is_none() && url.as_str() == "about:blank";
-        let chosen = existing.unwrap_or_else(|| open_page(&frame, &url, &target, no_opener));
+        let Some(chosen) = existing.or_else(|| open_page(&frame, &url, &target, no_opener)) else { return Ok(None) };
         if !stays {
             let mut navigation = Navigation::from_window(url, &this);
             navigation.request.referrer.take_if(|_| has("noreferrer"));

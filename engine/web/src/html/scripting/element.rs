@@ -10,6 +10,8 @@ use crate::prelude::*;
 html_element!(HTMLScriptElement, ["script"], {
     /// A script that script inserts runs as soon as it arrives, unless its `async` was set to false.
     pub(super) has_async_set: Cell<bool>,
+    /// The last text that met the demand for Trusted Types.
+    pub(crate) approved_text: RefCell<String>,
 });
 
 reflect!(HTMLScriptElement {
@@ -38,16 +40,6 @@ impl HTMLScriptElement {
     fn set_async(&self, is_async: bool) {
         self.has_async_set.set(true);
         self.put(local_name!("async"), is_async.then(String::new));
-    }
-
-    #[get]
-    fn text(&self) -> String {
-        dom().child_text(self.id)
-    }
-
-    #[set]
-    fn set_text(&self, text: String) {
-        write(|dom| dom.replace_all_with_text(self.id, text));
     }
 
     fn supports(kind: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::fetch::{Destination, Request, Requester};
 use crate::html::script;
 use crate::prelude::*;
 use crate::security::csp::{self, Inline};
+use crate::security::trusted_types;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -152,6 +153,7 @@ pub(super) fn prepare(element: Gc<Element>, parser: Option<(u32, bool)>) -> Opti
     if kind == Kind::Classic && element.has(&local_name!("nomodule")) {
         return None;
     }
+    let text = if parser.is_some() { text } else { trusted_types::script_text(&window, &element, text)? };
     let nonce = element.attribute(&local_name!("nonce"));
     if src.is_none() && !csp::allows_inline(&window, Inline::Script, nonce.clone(), || text.clone()) {
         return None;

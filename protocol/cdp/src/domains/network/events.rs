@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
-use tine_net::NetError;
+use tine_net::{NetError, Source};
 use tine_web::event_loop::clock;
 use tine_web::fetch::{Destination, Exchange, ResponseHead};
 
@@ -77,7 +77,10 @@ fn placed(exchange: &Exchange, mut params: Json) -> Json {
     let is_navigation = exchange.request.destination == Destination::Document;
     params["loaderId"] =
         format_id(if is_navigation { exchange.id } else { exchange.frame.loading.loader.get() }).into();
-    params["frameId"] = format_id(exchange.frame.id).into();
+    // Clients tell a preflight, which is the browser's own, by its lack of a frame.
+    if exchange.request.destination != Destination::Preflight {
+        params["frameId"] = format_id(exchange.frame.id).into();
+    }
     params["type"] = describe::resource_type(exchange).into();
     params
 }
@@ -88,7 +91,7 @@ fn report_extra_info(session: &Session, exchange: &Exchange, head: &ResponseHead
     if !sent.is_empty() {
         let request = json!({ "associatedCookies": [], "headers": describe::headers(&sent), "connectTiming": { "requestTime": 0 } });
         emit(session, "Network.requestWillBeSentExtraInfo", exchange, request);
-        let response = json!({ "blockedCookies": [], "headers": describe::headers(&head.headers), "statusCode": head.status.as_u16() });
+        let response = json!({ "blockedCookies": [], "headers": describe::headers(&head.headers), "statusCode": head.status.as_u16(), "headersText": describe::head_text(head) });
         emit(session, "Network.responseReceivedExtraInfo", exchange, response);
     }
     !sent.is_empty()
@@ -107,22 +110,25 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
                 "documentURL": exchange.frame.document().current_url().as_str(),
                 "request": describe::request(exchange),
                 "wallTime": clock::wall() / 1000.0,
-                "initiator": { "type": "other" },
+                "initiator": { "type": if exchange.request.destination == Destination::Preflight { "preflight" } else { "other" } },
                 "redirectHasExtraInfo": redirect.is_some_and(|head| report_extra_info(session, exchange, head)),
             });
-            redirect.into_iter().for_each(|head| params["redirectResponse"] = describe::response(head));
+            redirect.into_iter().for_each(|head| params["redirectResponse"] = describe::response(exchange, head));
             emit(session, "Network.requestWillBeSent", exchange, placed(exchange, params));
         }
         BrowserEvent::ResponseReceived { exchange, head } => {
-            state.records.borrow_mut().entry(exchange.id).or_default().head_size = describe::head_size(head);
-            let params = json!({ "response": describe::response(head), "hasExtraInfo": report_extra_info(session, exchange, head) });
+            state.records.borrow_mut().entry(exchange.id).or_default().head_size = describe::head_text(head).len();
+            if head.source == Source::Cache {
+                emit(session, "Network.requestServedFromCache", exchange, json!({}));
+            }
+            let params = json!({ "response": describe::response(exchange, head), "hasExtraInfo": report_extra_info(session, exchange, head) });
             emit(session, "Network.responseReceived", exchange, placed(exchange, params));
         }
         BrowserEvent::DataReceived { exchange, data } => state.keep(exchange.id, data),
         BrowserEvent::RequestFinished(exchange) => {
             let size = state.records.borrow_mut().get_mut(&exchange.id).map_or(0, |record| {
                 record.is_complete = true;
-                record.head_size + record.body_size()
+                if exchange.progress.is_from_cache { 0 } else { record.head_size + exchange.progress.wire_size }
             });
             emit(session, "Network.loadingFinished", exchange, json!({ "encodedDataLength": size }));
         }

@@ -9,7 +9,7 @@ use futures::future::LocalBoxFuture;
 use http::{HeaderMap, StatusCode, header};
 use rustc_hash::FxHashMap;
 use tine_net::{NetError, Request, Response};
-use tine_web::fetch::{Exchange, Interception, Interceptor};
+use tine_web::fetch::{Challenge, Exchange, Interception, Interceptor, Login};
 
 use super::describe;
 use crate::domains::target::Cleanup;
@@ -24,6 +24,7 @@ commands! {
     "Fetch.continueRequest" => continue_request,
     "Fetch.fulfillRequest" => fulfill_request,
     "Fetch.failRequest" => fail_request,
+    "Fetch.continueWithAuth" => continue_with_auth,
 }
 
 submit!(Cleanup(disable));
@@ -32,6 +33,7 @@ submit!(Cleanup(disable));
 struct State {
     is_enabled: Cell<bool>,
     paused: RefCell<FxHashMap<String, (Request, oneshot::Sender<Interception>)>>,
+    challenged: RefCell<FxHashMap<String, oneshot::Sender<Login>>>,
 }
 
 #[derive(Deserialize)]
@@ -53,16 +55,26 @@ impl Pattern {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Enable {
+    #[serde(default)]
+    handle_auth_requests: bool,
     patterns: Option<Vec<Pattern>>,
 }
 
-async fn enable(session: Rc<Session>, Enable { patterns }: Enable) -> Result<Done> {
+async fn enable(session: Rc<Session>, Enable { patterns, handle_auth_requests }: Enable) -> Result<Done> {
     if patterns.iter().flatten().any(|pattern| pattern.request_stage.as_deref() == Some("Response")) {
         return Err(Error::unsupported("interception at the Response stage"));
     }
     session.state.get::<State>().is_enabled.set(true);
-    session.page()?.state.get::<Interceptor>().0.replace(Some(Rc::new(move |exchange, request| {
+    let (interceptor, challenged) = (session.page()?.state.get::<Interceptor>(), session.clone());
+    interceptor.log_in.take();
+    if handle_auth_requests {
+        interceptor
+            .log_in
+            .replace(Some(Rc::new(move |exchange, challenge| ask_for_login(&challenged, exchange, challenge))));
+    }
+    interceptor.decide.replace(Some(Rc::new(move |exchange, request| {
         match patterns.as_ref().is_none_or(|patterns| patterns.iter().any(|pattern| pattern.matches(exchange))) {
             true => pause(&session, exchange, request),
             false => std::future::ready(Interception::Send(request)).boxed_local(),
@@ -74,13 +86,15 @@ async fn enable(session: Rc<Session>, Enable { patterns }: Enable) -> Result<Don
 fn disable(session: &Session) {
     let state = session.state.get::<State>();
     if let Some(page) = session.target.as_ref().filter(|_| state.is_enabled.replace(false)) {
-        page.state.get::<Interceptor>().0.take();
+        let interceptor = page.state.get::<Interceptor>();
+        drop((interceptor.decide.take(), interceptor.log_in.take(), state.challenged.take()));
         state.paused.take().into_values().for_each(|(request, decide)| drop(decide.send(Interception::Send(request))));
     }
 }
 
-fn pause(session: &Session, exchange: &Exchange, request: Request) -> LocalBoxFuture<'static, Interception> {
-    let (id, (decide, decision)) = (format!("interception-{}", Id::next().0), oneshot::channel());
+/// The same id stands for a hop's pause and for its challenges, by which clients see that a login has failed.
+fn describe_hop(exchange: &Exchange) -> (String, Json) {
+    let id = format!("interception-{}.{}", exchange.id.0, exchange.progress.hop);
     let params = json!({
         "requestId": id,
         "request": describe::request(exchange),
@@ -88,15 +102,66 @@ fn pause(session: &Session, exchange: &Exchange, request: Request) -> LocalBoxFu
         "resourceType": describe::resource_type(exchange),
         "networkId": format_id(exchange.id),
     });
+    (id, params)
+}
+
+fn pause(session: &Session, exchange: &Exchange, request: Request) -> LocalBoxFuture<'static, Interception> {
+    let ((id, params), (decide, decision)) = (describe_hop(exchange), oneshot::channel());
     session.emit("Fetch.requestPaused", params);
     session.state.get::<State>().paused.borrow_mut().insert(id, (request, decide));
     decision.map(|decision| decision.unwrap_or(Interception::Fail(NetError::ABORTED))).boxed_local()
 }
 
+fn ask_for_login(
+    session: &Session,
+    exchange: &Exchange,
+    challenge: Challenge,
+) -> LocalBoxFuture<'static, Option<Login>> {
+    let ((id, mut params), (give, given)) = (describe_hop(exchange), oneshot::channel());
+    params["authChallenge"] = json!({
+        "source": if challenge.is_proxy { "Proxy" } else { "Server" },
+        "origin": challenge.url.origin().ascii_serialization(),
+        "scheme": "basic",
+        "realm": challenge.realm,
+    });
+    session.emit("Fetch.authRequired", params);
+    session.state.get::<State>().challenged.borrow_mut().insert(id, give);
+    given.map(|login| login.ok()).boxed_local()
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct AuthResponse {
+    response: String,
+    username: String,
+    password: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ContinueWithAuth {
+    request_id: String,
+    auth_challenge_response: AuthResponse,
+}
+
+async fn continue_with_auth(session: Rc<Session>, params: ContinueWithAuth) -> Result<Done> {
+    let AuthResponse { response, username, password } = params.auth_challenge_response;
+    let give =
+        session.state.get::<State>().challenged.borrow_mut().remove(&params.request_id).ok_or_else(unknown_id)?;
+    if response == "ProvideCredentials" {
+        let _ = give.send(Login { username, password });
+    }
+    Ok(Done {})
+}
+
+fn unknown_id() -> Error {
+    Error::with_code(Error::INVALID_PARAMS, "Invalid InterceptionId.")
+}
+
 fn resume(session: &Session, id: &str, decide: impl FnOnce(Request) -> Interception) -> Result<Done> {
     let paused = session.state.get::<State>().paused.borrow_mut().remove(id);
     let delivered = paused.and_then(|(request, decision)| decision.send(decide(request)).ok());
-    delivered.map(|()| Done {}).ok_or_else(|| Error::with_code(Error::INVALID_PARAMS, "Invalid InterceptionId."))
+    delivered.map(|()| Done {}).ok_or_else(unknown_id)
 }
 
 #[derive(Deserialize)]
@@ -130,11 +195,10 @@ async fn continue_request(session: Rc<Session>, params: Continue) -> Result<Done
     resume(&session, &params.request_id, |old| {
         let (mut headers, body) = (headers.unwrap_or_else(|| old.headers.clone()), body.or(old.body));
         // The browser, and not the client, has the last word on these.
-        for name in [header::COOKIE, header::HOST] {
+        for name in [header::COOKIE, header::HOST, header::CONTENT_LENGTH] {
             headers.remove(&name);
             headers.extend(old.headers.get(&name).map(|value| (name, value.clone())));
         }
-        body.iter().for_each(|body| drop(headers.insert(header::CONTENT_LENGTH, body.len().into())));
         Interception::Send(Request { url: url.unwrap_or(old.url), method: method.unwrap_or(old.method), headers, body })
     })
 }
@@ -152,14 +216,12 @@ struct Fulfill {
 
 async fn fulfill_request(session: Rc<Session>, params: Fulfill) -> Result<Done> {
     let status = StatusCode::from_u16(params.response_code).map_err(Error::invalid_params)?;
-    let response = Response {
+    let mut response = Response::local(
         status,
-        status_text: params.response_phrase.unwrap_or_else(|| status.canonical_reason().unwrap_or_default().into()),
-        version: http::Version::HTTP_11,
-        headers: to_header_map(&params.response_headers)?,
-        remote: None,
-        body: decode(params.body)?.unwrap_or_default().into(),
-    };
+        to_header_map(&params.response_headers)?,
+        decode(params.body)?.unwrap_or_default().into(),
+    );
+    response.status_text = params.response_phrase.unwrap_or(response.status_text);
     resume(&session, &params.request_id, |_| Interception::Answer(response))
 }
 

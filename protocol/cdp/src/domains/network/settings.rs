@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use tine_web::fetch::Network;
+
 use super::describe::parse_headers;
 use crate::domains::emulation::change;
 use crate::prelude::*;
@@ -10,12 +12,24 @@ commands! {
     "Network.setExtraHTTPHeaders" => set_extra_headers,
     "Network.emulateNetworkConditions" => emulate_conditions,
     "Network.setCacheDisabled" => async |session: Rc<Session>, params: Cache| change(&session, |emulation| emulation.bypasses_cache = params.cache_disabled),
+    "Network.clearBrowserCache" => clear_cache,
+    "Security.setIgnoreCertificateErrors" => async |session: Rc<Session>, params: Ignore| change(&session, |emulation| emulation.ignores_certificate_errors = params.ignore),
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Cache {
     cache_disabled: bool,
+}
+
+#[derive(Deserialize)]
+struct Ignore {
+    ignore: bool,
+}
+
+async fn clear_cache(session: Rc<Session>, _: NoParams) -> Result<Done> {
+    Network::of(&session.page()?.context).cache.clear();
+    Ok(Done {})
 }
 
 #[derive(Deserialize)]

@@ -50,16 +50,18 @@ async fn set_lifecycle_events_enabled(session: Rc<Session>, params: Enabled) -> 
 fn describe(frame: &Frame) -> Json {
     let (window, document) = (frame.window(), frame.document());
     let url = document.current_url();
+    let owner_id = || frame.owner()?.attribute(&"id".into());
     let mut description = json!({
         "id": format_id(frame.id),
         "loaderId": format_id(frame.loading.loader.get()),
-        "name": *frame.name.borrow(),
-        "url": url[..Position::AfterQuery],
+        "name": Some(frame.name.borrow().clone()).filter(|name| !name.is_empty()).or_else(owner_id).unwrap_or_default(),
+        // By this, clients know to wait for a popup's first navigation.
+        "url": if frame.loading.is_placeholder.get() { ":" } else { &url[..Position::AfterQuery] },
         "domainAndRegistry": "",
         "securityOrigin": window.origin.ascii_serialization(),
         "mimeType": tine_web::dom::tree::dom().document(document.id).content_type,
         "secureContextType": if window.is_secure_context() { "Secure" } else { "InsecureScheme" },
-        "crossOriginIsolatedContextType": "NotIsolated",
+        "crossOriginIsolatedContextType": if window.cross_origin_isolated() { "Isolated" } else { "NotIsolated" },
         "gatedAPIFeatures": [],
     });
     let optional = [
