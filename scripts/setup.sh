@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 RUST_VERSION=1.95.0
 NODE_VERSION=22.12.0
 PACKAGES=(
-  build-essential ca-certificates curl fonts-dejavu-core fonts-liberation libfontconfig1-dev
+  build-essential ca-certificates curl fonts-dejavu-core fonts-liberation libfontconfig1-dev poppler-utils
   libjavascriptcoregtk-4.1-dev openssl pkg-config python3 xz-utils "$@"
 )
 

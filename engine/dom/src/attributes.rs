@@ -22,9 +22,14 @@ impl Dom {
     pub fn set_inline_style(&mut self, element: NodeId, declarations: Declarations) {
         let mut text = String::new();
         let _ = declarations.read_with(&self.style_lock().read()).to_css(&mut text);
-        self.write_attribute(element, attribute_name(local_name!("style")), Some(text), |dom, element, _| {
-            dom.element_mut(element).inline_style = Some(declarations);
-        });
+        self.write_attribute(
+            element,
+            attribute_name(local_name!("style")),
+            Some(crate::css::restore_names(text)),
+            |dom, element, _| {
+                dom.element_mut(element).inline_style = Some(declarations);
+            },
+        );
     }
 
     /// Has `allows`, which must not touch the DOM, decide which `style` attributes of a document take effect.

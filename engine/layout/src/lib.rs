@@ -27,9 +27,10 @@ use crate::boxes::BoxTree;
 use crate::fonts::Fonts;
 pub use crate::fonts::{font_metrics, preload};
 pub use crate::geometry::{BoxModel, Quad, Scroller};
-pub use crate::paint::{Resources, Shot, srgb};
+pub use crate::paint::{PrintJob, Resources, Shot, srgb};
 pub use crate::picture::Picture;
 pub use crate::scene::Encoding;
+pub use crate::styles::{absolute_length, length_of};
 
 /// The boxes of one document. Coordinates are CSS pixels from the top left corner of its viewport.
 pub struct Layout {

@@ -16,6 +16,8 @@ use stylo_taffy::convert::resolve_calc_value;
 use stylo_taffy::{StyleFlags, TaffyStyloStyle};
 use taffy::{CoreStyle, MaybeResolve, ResolveOrZero};
 
+use tine_dom::css::Extra;
+
 use crate::fonts::Metrics;
 
 pub type Style = Arc<ComputedValues>;
@@ -27,6 +29,33 @@ pub static INITIAL: LazyLock<Style> =
 
 pub fn resolve(value: &LengthPercentage, basis: f64) -> f64 {
     value.resolve(Length::new(basis as f32)).px().into()
+}
+
+/// The pixels in a length whose unit does not depend on a font or the viewport.
+pub fn absolute_length(text: &str) -> Option<f64> {
+    const UNITS: [(&str, f64); 8] = [
+        ("px", 1.0),
+        ("in", 96.0),
+        ("cm", 96.0 / 2.54),
+        ("mm", 9.6 / 2.54),
+        ("q", 2.4 / 2.54),
+        ("pt", 4.0 / 3.0),
+        ("pc", 16.0),
+        ("", 1.0),
+    ];
+    let pixels =
+        UNITS.into_iter().find_map(|(unit, worth)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * worth));
+    pixels.filter(|pixels| pixels.is_finite())
+}
+
+/// The pixels in the text of a computed length or percentage. `None` for a keyword.
+pub fn length_of(text: &str, basis: f64) -> Option<f64> {
+    let sum = text.trim_start_matches("calc(").trim_end_matches(')').replace(" - ", " + -");
+    let term = |term: &str| match term.strip_suffix('%') {
+        Some(share) => Some(absolute_length(share)? * basis / 100.0),
+        None => absolute_length(term),
+    };
+    sum.split(" + ").map(term).sum()
 }
 
 /// Chromium keeps lengths in 64ths of a pixel.
@@ -75,9 +104,8 @@ pub trait StyleExt {
         [own.overflow_x, own.overflow_y].map(|axis| axis != Overflow::Visible || own.contain.contains(Contain::PAINT))
     }
 
-    /// The cascade does not know `-webkit-line-clamp`, and gets it as a `flex-line-count` that is greater by one.
     fn line_clamp(&self) -> Option<i32> {
-        Some(self.values().get_position().flex_line_count - 1).filter(|&lines| lines > 0)
+        Extra::LineClamp.of(self.values()).parse().ok()
     }
 
     fn has_mask(&self) -> bool {

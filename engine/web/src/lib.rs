@@ -30,6 +30,7 @@ mod intersection_observer;
 mod performance;
 pub mod permissions;
 mod prelude;
+pub mod print;
 mod resize_observer;
 pub mod security;
 mod streams;

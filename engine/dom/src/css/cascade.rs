@@ -94,6 +94,7 @@ impl Dom {
                 changed_shadows: Vec::new(),
                 uses_has: false.into(),
                 instant_animations: Default::default(),
+                images: Default::default(),
                 containers: Default::default(),
             }));
         }

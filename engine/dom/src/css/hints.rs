@@ -75,7 +75,8 @@ const HTML_HINTS: &[Hint] = &[
 
 const SVG_PROPERTIES: &str = "color direction display fill fill-opacity fill-rule font-family font-size font-style \
     font-weight letter-spacing opacity overflow pointer-events stroke stroke-dasharray stroke-dashoffset stroke-linecap \
-    stroke-linejoin stroke-miterlimit stroke-opacity stroke-width visibility";
+    stroke-linejoin stroke-miterlimit stroke-opacity stroke-width visibility \
+    alignment-baseline dominant-baseline text-anchor word-spacing";
 
 fn html_hints<'a>(tag: &'a str, attribute: &'a str) -> impl Iterator<Item = &'static Hint> + 'a {
     HTML_HINTS.iter().filter(move |hint| hint.1 == attribute && (hint.0.is_empty() || hint.0.contains(&tag)))
@@ -147,7 +148,8 @@ impl Dom {
             let mut parsed = SourcePropertyDeclaration::default();
             let outcome = style::properties::parse_one_declaration_into(
                 &mut parsed,
-                PropertyId::parse_enabled_for_all_content(property).ok()?,
+                PropertyId::parse_enabled_for_all_content(super::stand_ins(property).map_or(property, |own| &own[0]))
+                    .ok()?,
                 &value,
                 Origin::Author,
                 &self.document(id).base_url,

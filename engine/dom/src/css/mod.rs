@@ -4,6 +4,7 @@
 //! [`Dom::restyle`] recomputes that much.
 
 mod cascade;
+mod extra_properties;
 mod hints;
 mod invalidation;
 mod matching;
@@ -23,8 +24,10 @@ use style::servo_arc::Arc;
 use style::shared_lock::{Locked, SharedRwLock};
 use style::stylesheets::{CssRuleType, DocumentStyleSheet};
 use style::stylist::Stylist;
+use style::values::computed::Image;
 
 pub use self::cascade::Medium;
+pub use self::extra_properties::{EXTRA_PREFIX, Extra, contract, expand, extra_names, restore_names, stand_ins};
 pub use self::query::Selectors;
 pub use self::sheets::nested_rules;
 pub use self::shims::{CONTAINER_FUNCTION, lower, raise};
@@ -83,6 +86,8 @@ pub(crate) struct DocumentStyle {
     uses_has: Cell<bool>,
     /// Animations of no duration, which Stylo does not start: each one's element, name and delay in seconds.
     instant_animations: RefCell<Vec<(NodeId, style::Atom, f64)>>,
+    /// The background and mask images that restyles have met.
+    images: RefCell<rustc_hash::FxHashSet<url::Url>>,
     /// The elements whose size a container query or unit has asked for, with the size that layout gave.
     containers: RefCell<FxHashMap<NodeId, Option<[f32; 2]>>>,
 }
@@ -96,7 +101,8 @@ impl Dom {
     /// Parses the text of a `style` attribute in the document of `node`.
     pub fn parse_declarations(&self, node: NodeId, css: &str) -> Declarations {
         let document = self.document(node);
-        let block = parse_style_attribute(css, &document.base_url, None, document.quirks_mode, CssRuleType::Style);
+        let block =
+            parse_style_attribute(&lower(css), &document.base_url, None, document.quirks_mode, CssRuleType::Style);
         Arc::new(self.style_lock().wrap(block))
     }
 
@@ -108,6 +114,11 @@ impl Dom {
     /// Takes the animations of no duration that restyles have met since the last call.
     pub fn take_instant_animations(&self, document: NodeId) -> Vec<(NodeId, style::Atom, f64)> {
         self.document(document).style.as_ref().map(|style| style.instant_animations.take()).unwrap_or_default()
+    }
+
+    /// Takes the background and mask images that restyles have met since the last call.
+    pub fn take_style_images(&self, document: NodeId) -> Vec<url::Url> {
+        self.document(document).style.iter().flat_map(|style| style.images.take()).collect()
     }
 
     /// The containers in a document whose size matters to its styles.
@@ -137,4 +148,16 @@ impl Dom {
     pub fn animations(&self, node: NodeId) -> Option<&DocumentAnimationSet> {
         self.document(node).style.as_ref().map(|style| &style.animations)
     }
+}
+
+/// The option that an `image-set()` has chosen, or else the image itself.
+pub fn chosen_image(image: &Image) -> &Image {
+    match image {
+        Image::ImageSet(set) => set.items.get(set.selected_index).map_or(image, |item| &item.image),
+        _ => image,
+    }
+}
+
+pub fn image_url(image: &Image) -> Option<&url::Url> {
+    if let Image::Url(url) = chosen_image(image) { url.url().map(|url| &**url) } else { None }
 }

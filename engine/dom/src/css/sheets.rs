@@ -15,18 +15,20 @@ use crate::{Document, Dom, NodeId, QuirksMode};
 
 impl Dom {
     pub(super) fn user_agent_sheet(&self) -> DocumentStyleSheet {
-        self.built_in_sheet(&self.shared_style.user_agent_sheet, include_str!("user_agent.css"))
+        self.built_in_sheet(&self.shared_style.user_agent_sheet, || {
+            super::lower(include_str!("user_agent.css")).into_owned() + &super::extra_properties::registrations()
+        })
     }
 
     pub(super) fn quirks_sheet(&self) -> DocumentStyleSheet {
-        self.built_in_sheet(&self.shared_style.quirks_sheet, include_str!("quirks.css"))
+        self.built_in_sheet(&self.shared_style.quirks_sheet, || include_str!("quirks.css").into())
     }
 
-    fn built_in_sheet(&self, parsed: &OnceCell<DocumentStyleSheet>, css: &str) -> DocumentStyleSheet {
+    fn built_in_sheet(&self, parsed: &OnceCell<DocumentStyleSheet>, css: fn() -> String) -> DocumentStyleSheet {
         let lock = self.style_lock();
         let parse = || {
             DocumentStyleSheet(Arc::new(Stylesheet::from_str(
-                css,
+                &css(),
                 Document::blank("text/html").base_url,
                 Origin::UserAgent,
                 Arc::new(lock.wrap(MediaList::empty())),

@@ -1,15 +1,18 @@
-//! Selectors that Chromium knows and Stylo does not. They reach it as custom states with reserved names.
+//! Rewrites what Chromium knows and Stylo does not. Selectors reach it as custom states with reserved names.
 
 use std::borrow::Cow;
 
 use unicode_bidi::{Direction, get_base_direction_full};
 
+use super::{expand, restore_names, stand_ins};
 use crate::{Dom, ElementState, NodeId, local_name};
 
 const RESERVED: &str = "-tine-";
 
 /// `@container X` reaches Stylo as `@supports` with `X` in this function.
 pub const CONTAINER_FUNCTION: &str = "-tine-container(";
+
+const PAGE_SELECTOR: &str = ":root:not(:state(-tine-page))";
 
 /// As written, and the name of the state that stands for it.
 const PSEUDO_CLASSES: [(&str, &str); 7] = [
@@ -49,17 +52,55 @@ fn shim_at(text: &str) -> Option<(usize, String)> {
     PSEUDO_CLASSES.iter().find(is_here).map(|&(own, state)| (own.len(), state.into()))
 }
 
-/// The length of a declaration at the start of `text` that Stylo would drop, and one that has its effect on layout.
-fn declaration_at(text: &str) -> Option<(usize, String)> {
-    let name = ["word-break:", "-webkit-line-clamp:"].into_iter().find(|name| text.starts_with(name))?;
-    let length = text.find([';', '}', '!']).unwrap_or(text.len());
-    let stand_in = match (name, text[name.len()..length].trim()) {
-        ("word-break:", "break-word") => "overflow-wrap:anywhere".into(),
-        ("word-break:", _) => return None,
-        (_, "none" | "unset" | "initial") => "flex-line-count:1".into(),
-        (_, lines) => format!("flex-line-count:calc(1 + {lines})"),
-    };
-    Some((length, stand_in))
+/// How long the value at the start of `text` is. `None` if it turns out to be the rest of a selector.
+fn value_length(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'{' => return None,
+            b'(' => depth += 1,
+            b')' if depth > 0 => depth -= 1,
+            b';' | b'}' | b')' => return Some(at),
+            _ => {}
+        }
+    }
+    Some(text.len())
+}
+
+/// The length of a declaration at the start of `text` that Stylo would drop, and those that have its effect.
+/// `mark` goes before its name.
+fn declaration_at(text: &str, mark: &str) -> Option<(usize, String)> {
+    let (name, rest) = text.split_at(text.find(|c| !is_name(c))?);
+    let name = if mark.is_empty() { Cow::Borrowed(name) } else { format!("{mark}{name}").into() };
+    let rest = rest.trim_ascii_start().strip_prefix(':')?;
+    if stand_ins(&name).is_none() && !matches!(&*name, "word-break" | "background-clip" | "-webkit-background-clip") {
+        return None;
+    }
+    let (value, after) = rest.split_at(value_length(rest)?);
+    let (value, priority) = value.split_at(value.find('!').unwrap_or(value.len()));
+    let parts = expand(&name, value)?.into_iter().map(|(name, value)| format!("{name}:{value}{priority}"));
+    // A condition holds one declaration.
+    let parts: Vec<String> = parts.take(if after.starts_with(')') { 1 } else { usize::MAX }).collect();
+    Some((text.len() - after.len(), parts.join(";")))
+}
+
+/// The length of an `@page` rule without a selector at the start of `text`, and a rule for the root element that holds
+/// its size and margins.
+fn page_rule_at(text: &str) -> Option<(usize, String)> {
+    let body = text.strip_prefix("@page")?.trim_ascii_start().strip_prefix('{')?;
+    let mut depth = 0;
+    let end = body.find(|character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        depth < 0
+    })?;
+    let outside = body[..end].split('}').filter_map(|part| part.split('@').next());
+    let declarations = outside.flat_map(|part| part.split(';')).filter_map(|own| declaration_at(own.trim_ascii(), "+"));
+    let declarations: Vec<String> = declarations.map(|own| own.1).collect();
+    Some((text.len() - body.len() + end + 1, format!("{PAGE_SELECTOR}{{{}}}", declarations.join(";"))))
+}
+
+fn may_start_declaration(before: &[u8]) -> bool {
+    matches!(before.trim_ascii_end().last(), None | Some(b'{' | b'}' | b';' | b'(' | b'/'))
 }
 
 /// Rewrites a style sheet or a selector for Stylo.
@@ -89,8 +130,13 @@ pub fn lower(css: &str) -> Cow<'_, str> {
                 copied = at + length;
                 length
             }),
-            b'w' | b'-' if !css[..at].ends_with(is_name) => {
-                declaration_at(&css[at..]).map_or(1, |(length, stand_in)| {
+            b'@' => page_rule_at(&css[at..]).map_or(1, |(length, rule)| {
+                out.extend([&css[copied..at], &rule]);
+                copied = at + length;
+                length
+            }),
+            b'a'..=b'z' | b'-' if may_start_declaration(&bytes[..at]) => {
+                declaration_at(&css[at..], "").map_or(1, |(length, stand_in)| {
                     out.extend([&css[copied..at], &stand_in]);
                     copied = at + length;
                     length
@@ -109,6 +155,7 @@ pub fn lower(css: &str) -> Cow<'_, str> {
 
 /// Undoes [`lower`] in what Stylo has serialised.
 pub fn raise(css: String) -> String {
+    let css = restore_names(css).replace(PAGE_SELECTOR, "@page");
     let marker = format!(":state({RESERVED}");
     let mut parts = css.split(&marker);
     let first = parts.next().unwrap_or_default().to_owned();

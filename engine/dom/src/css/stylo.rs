@@ -458,6 +458,27 @@ fn note_instant_animations(element: Handle, stylist: &Stylist, old: Option<&Comp
     }
 }
 
+fn note_images(element: Handle, styles: &style::data::ElementStyles) {
+    let pseudos = styles.pseudos.as_optional_array().into_iter().flatten().flatten();
+    for style in pseudos.filter(|style| !style.ineffective_content_property()).chain([styles.primary()]) {
+        for url in style
+            .get_background()
+            .background_image
+            .0
+            .iter()
+            .chain(&*style.get_svg().mask_image.0)
+            .filter_map(super::image_url)
+        {
+            element
+                .dom()
+                .document(element.0)
+                .style
+                .iter()
+                .for_each(|own| _ = own.images.borrow_mut().insert(url.clone()));
+        }
+    }
+}
+
 pub(super) struct Restyle<'a>(pub SharedStyleContext<'a>);
 
 impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
@@ -476,6 +497,9 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
         recalc_style_at(self, context, node, &mut data, note_child);
         if data.styles.primary().get_ui().specifies_animations() && !data.styles.is_display_none() {
             note_instant_animations(node, self.0.stylist, old.as_deref(), data.styles.primary());
+        }
+        if !data.styles.is_display_none() {
+            note_images(node, &data.styles);
         }
         if was_hidden != data.styles.is_display_none() {
             dom.flat_parent(node.0).into_iter().for_each(|parent| dom.damage(parent, Damage::CHILDREN));

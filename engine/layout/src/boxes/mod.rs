@@ -220,10 +220,6 @@ impl BoxTree {
         self.by_node.get(&(node, Part::Element)).copied()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &LayoutBox> {
-        self.boxes.iter().map(|(_, found)| found)
-    }
-
     pub fn inclusive_ancestors(&self, id: BoxId) -> impl Iterator<Item = BoxId> {
         std::iter::successors(Some(id), |&id| self[id].parent)
     }

@@ -1,6 +1,7 @@
 //! Turns the DOM's damage into the least rebuilding.
 
 use style::values::computed::Overflow;
+use tine_dom::css::Extra;
 use tine_dom::{Damage, Dom, NodeFlags, NodeId, local_name};
 
 use super::{BoxId, BoxTree, Kind, Part, Shows, VIEWPORT};
@@ -50,9 +51,12 @@ impl BoxTree {
         if damage.intersects(Damage::STYLE | Damage::PAINT)
             && let Some(styles) = dom.styles(node)
         {
-            let (old, new) = (&self[id].style, styles.primary());
+            let (old, new) = (&self[id].style.clone(), styles.primary());
             if role(old) != role(new) {
                 self[id].parent.into_iter().for_each(|parent| self.mark_stale(parent));
+            }
+            if needs_rebuild(old, new) {
+                self.mark_stale(id);
             }
             self[id].style = new.clone();
             for (part, pseudo) in super::generated::PSEUDO_ELEMENTS {
@@ -170,6 +174,15 @@ impl BoxTree {
             }
         }
     }
+}
+
+/// Whether a property has changed that affects layout without the cascade knowing so.
+fn needs_rebuild(old: &Style, new: &Style) -> bool {
+    use Extra::*;
+    old.custom_properties().non_inherited != new.custom_properties().non_inherited
+        && [ContainIntrinsicHeight, ContainIntrinsicWidth, ContentVisibility, FieldSizing, LineClamp]
+            .iter()
+            .any(|property| property.of(old) != property.of(new))
 }
 
 /// What decides where a box goes among its siblings.

@@ -164,10 +164,12 @@ impl BoxTree {
         if input.known_dimensions.height.is_some() || !style.get_position().height.is_auto() || style.is_out_of_flow() {
             return;
         }
-        let margins = style.margins(input.parent_size.width).vertical_axis_sum();
+        let own = style.margins(input.parent_size.width);
+        let output = self.compute_uncached(id, LayoutInput { run_mode: RunMode::ComputeSize, ..*input }, None);
+        let margins = output.top_margin.collapse_with_margin(own.top).resolve()
+            + output.bottom_margin.collapse_with_margin(own.bottom).resolve();
         let least = input.parent_size.height.unwrap_or(self[VIEWPORT].layout.size.height) - margins;
-        if self.compute_uncached(id, LayoutInput { run_mode: RunMode::ComputeSize, ..*input }, None).size.height < least
-        {
+        if output.size.height < least {
             input.known_dimensions.height = Some(least);
         }
     }

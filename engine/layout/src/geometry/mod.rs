@@ -2,6 +2,7 @@
 
 mod hit_test;
 mod order;
+mod pagination;
 mod rects;
 mod scrolling;
 mod text;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use style::computed_values::position::T as Position;
 
 pub(crate) use self::order::Step;
+pub(crate) use self::pagination::Slice;
 pub use self::rects::BoxModel;
 pub use self::scrolling::Scroller;
 use crate::Layout;

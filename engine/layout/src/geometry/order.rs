@@ -51,6 +51,19 @@ impl Layout {
         steps
     }
 
+    /// The box in whose space a step lies, the one whose style it has, and its area.
+    pub(crate) fn subject(&self, step: Step) -> Option<(BoxId, BoxId, kurbo::Rect)> {
+        match step {
+            Step::Box(id) => Some((id, id, self.tree[id].border_box())),
+            Step::Fragment(host, index) => {
+                let lines = self.tree[host].lines()?;
+                let fragment = &lines.fragments[index as usize];
+                Some((host, lines.owner(fragment), fragment.rect))
+            }
+            _ => None,
+        }
+    }
+
     fn is_item(&self, id: BoxId) -> bool {
         self.tree[id].parent.is_some_and(|parent| matches!(self.tree[parent].kind, Kind::Flex | Kind::Grid))
             && !self.tree[id].is_span()

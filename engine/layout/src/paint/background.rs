@@ -10,7 +10,7 @@ use style::values::computed::{
     BackgroundRepeat, BackgroundSize, Image, LengthPercentage, NonNegativeLengthPercentageOrAuto,
 };
 use style::values::specified::background::BackgroundRepeatKeyword;
-use url::Url;
+use tine_dom::css::{Extra, chosen_image, image_url};
 
 use super::{Painter, color, inner_radii, ring};
 use crate::boxes::{BoxId, VIEWPORT};
@@ -21,17 +21,6 @@ use crate::{Layout, Picture};
 
 /// More tiles than this are left out.
 const MAX_TILES: usize = 20_000;
-
-fn chosen(image: &Image) -> &Image {
-    match image {
-        Image::ImageSet(set) => set.items.get(set.selected_index).map_or(image, |item| &item.image),
-        _ => image,
-    }
-}
-
-fn url_of(image: &Image) -> Option<&Url> {
-    if let Image::Url(url) = chosen(image) { url.url().map(|url| &**url) } else { None }
-}
 
 /// The value for a layer, from a list that repeats.
 fn nth<T>(values: &[T], layer: usize) -> &T {
@@ -64,15 +53,6 @@ impl Layer<'_> {
 }
 
 impl Layout {
-    /// The images that a screenshot needs in its [`Resources`](super::Resources).
-    pub fn background_urls(&self) -> impl Iterator<Item = &Url> {
-        let lists = self
-            .tree
-            .iter()
-            .flat_map(|own| [&*own.style.get_background().background_image.0, &*own.style.get_svg().mask_image.0]);
-        lists.flatten().filter_map(url_of)
-    }
-
     /// The box whose background covers the canvas: <https://drafts.csswg.org/css-backgrounds/#special-backgrounds>
     pub(super) fn canvas_source(&self) -> Option<BoxId> {
         let style = &self.tree[self.tree.root?].style;
@@ -84,9 +64,16 @@ impl Layout {
 }
 
 impl Painter<'_> {
+    fn shows_background(&self, style: &ComputedValues) -> bool {
+        !self.resources.omits_backgrounds || Extra::PrintColorAdjust.of(style) == "exact"
+    }
+
     pub(super) fn draw_canvas(&mut self) {
         let tree = &self.layout.tree;
         let Some((source, root)) = self.layout.canvas_source().zip(tree.root) else { return };
+        if !self.shows_background(&tree[source].style) {
+            return;
+        }
         self.transform = self.base * Affine::translate(-tree[VIEWPORT].scroll);
         let (style, everything) = (&tree[source].style, self.transform.inverse().transform_rect_bbox(self.canvas));
         self.fill(&everything, color(style, &style.get_background().background_color));
@@ -148,8 +135,8 @@ impl Painter<'_> {
 
     /// Tiles `cover` with an image that is sized and placed in `area`.
     fn draw_layer(&mut self, style: &ComputedValues, layer: Layer, area: Rect, cover: Rect) {
-        let image = chosen(layer.image);
-        let picture = url_of(image).and_then(|url| self.resources.images.get(url));
+        let image = chosen_image(layer.image);
+        let picture = image_url(image).and_then(|url| self.resources.images.get(url));
         let size = tile_size(layer.size, picture.map(|picture| &**picture), area.size());
         let x = resolve(layer.x, area.width() - size.width);
         let y = resolve(layer.y, area.height() - size.height);
@@ -213,7 +200,7 @@ impl Painter<'_> {
         let own = &self.layout.tree[id];
         let (style, radii) = (&*own.style, own.style.radii(rect));
         self.draw_shadows(style, rect.to_rounded_rect(radii), false);
-        if Some(id) != self.layout.canvas_source() {
+        if Some(id) != self.layout.canvas_source() && self.shows_background(style) {
             self.draw_background(style, rect, border, insets(own.layout.padding));
         }
         self.draw_shadows(style, (rect - border).to_rounded_rect(inner_radii(radii, border)), true);

@@ -55,6 +55,7 @@ impl Painter<'_> {
             isolates: isolates || self.has_mask(id),
             ..Effects::default()
         };
+        effects.clips.extend(self.has_mask(id).then(|| Clip::new(&own.border_box(), space, Fill::NonZero)));
         if given.mix_blend_mode != MixBlendMode::Normal {
             effects.blend = blend(&given.mix_blend_mode);
         }

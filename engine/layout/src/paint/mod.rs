@@ -5,6 +5,7 @@ mod border;
 mod content;
 mod effects;
 mod gradient;
+mod print;
 mod text;
 
 use std::rc::Rc;
@@ -17,6 +18,7 @@ use style::properties::ComputedValues;
 use tine_dom::{Dom, NodeId};
 use url::Url;
 
+pub use self::print::PrintJob;
 use crate::boxes::{BoxId, VIEWPORT};
 use crate::geometry::Step;
 use crate::scene::{Bitmap, Brush, Clip, Effects, Encoding, Figure, Ink, Mark, Scene, TOLERANCE};
@@ -51,14 +53,14 @@ struct Painter<'a> {
     resources: &'a Resources<'a>,
     /// From the viewport to the picture.
     base: Affine,
-    /// Stands in for `base` in fixed boxes, which every printed page repeats.
-    fixed_base: Affine,
     /// From what is being drawn to the picture.
     transform: Affine,
     /// The whole picture.
     canvas: Rect,
     /// The boxes whose clips are in force, outermost first.
     clips: Vec<BoxId>,
+    /// Whether text is marked with the block that it is in, for a tagged PDF.
+    tags_text: bool,
 }
 
 impl Layout {
@@ -88,13 +90,12 @@ impl<'a> Painter<'a> {
         base: Affine,
         canvas: Rect,
     ) -> Painter<'a> {
-        Painter { scene, dom, layout, resources, base, transform: base, canvas, clips: Vec::new(), fixed_base: base }
+        Painter { scene, dom, layout, resources, base, transform: base, canvas, clips: Vec::new(), tags_text: false }
     }
 
     /// From a box to the picture.
     fn space_of(&self, id: BoxId) -> Affine {
-        let placement = self.layout.placement(id);
-        (if placement.is_fixed { self.fixed_base } else { self.base }) * placement.transform
+        self.base * self.layout.placement(id).transform
     }
 
     fn draw_document(&mut self) {
@@ -138,15 +139,7 @@ impl<'a> Painter<'a> {
         /// How far shadows and glyphs are taken to reach outside their boxes.
         const SPILL: f64 = 200.0;
         let tree = &self.layout.tree;
-        let (host, owner, rect) = match step {
-            Step::Box(id) => (id, id, tree[id].border_box()),
-            Step::Fragment(host, index) => {
-                let lines = tree[host].lines()?;
-                let fragment = &lines.fragments[index as usize];
-                (host, lines.owner(fragment), fragment.rect)
-            }
-            _ => return None,
-        };
+        let (host, owner, rect) = self.layout.subject(step)?;
         let placement = self.layout.placement(host);
         self.transform = self.space_of(host);
         let is_near = self.transform.transform_rect_bbox(rect.inflate(SPILL, SPILL)).overlaps(self.canvas);

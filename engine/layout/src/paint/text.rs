@@ -7,11 +7,12 @@ use style::values::computed::TextDecorationLine;
 use style::values::specified::box_::DisplayOutside;
 use style::values::specified::text::TextOverflowSide;
 
+use super::print::heading_level;
 use super::{Painter, color, text_color};
 use crate::boxes::{BoxId, Part};
 use crate::fonts::{Font, Glyph, GlyphRun, PlacedGlyph, Setting};
 use crate::inline::{Fragment, Lines, Shown};
-use crate::scene::{Brush, Effects, Figure, Filter, Ink, Mark, Scene, scale_of};
+use crate::scene::{Brush, Effects, Figure, Filter, Ink, Mark, Scene, Tag, scale_of};
 use crate::styles::StyleExt;
 
 impl Painter<'_> {
@@ -83,7 +84,12 @@ impl Painter<'_> {
                 text: lines.text[start..end].into(),
             })
         };
-        self.draw_runs(owner, Point::new(rect.x0, baseline), lines.glyphs_in(&text).filter_map(place).collect());
+        let block = self.layout.tree[lines.container].node;
+        let tag = self.tags_text.then(|| Tag { block: block.to_bits(), heading: heading_level(self.dom, block) });
+        let runs = lines.glyphs_in(&text).filter_map(place).collect();
+        self.grouped(Effects { tag, ..Effects::default() }, |painter| {
+            painter.draw_runs(owner, Point::new(rect.x0, baseline), runs)
+        });
         self.draw_text_decorations(owner, rect, baseline);
     }
 

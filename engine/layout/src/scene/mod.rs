@@ -85,12 +85,21 @@ pub struct Effects {
     pub backdrop: Vec<Filter>,
     /// Keeps the blend modes inside from reaching what lies behind.
     pub isolates: bool,
+    pub tag: Option<Tag>,
+}
+
+/// The paragraph that some text is in, for readers of a PDF.
+#[derive(Clone, Copy)]
+pub struct Tag {
+    pub block: u64,
+    /// Its level, if it is a heading.
+    pub heading: Option<u16>,
 }
 
 impl Default for Effects {
     fn default() -> Effects {
         let (clips, filters, backdrop) = Default::default();
-        Effects { clips, opacity: 1.0, blend: BlendMode::default(), filters, backdrop, isolates: false }
+        Effects { clips, opacity: 1.0, blend: BlendMode::default(), filters, backdrop, isolates: false, tag: None }
     }
 }
 
@@ -109,7 +118,11 @@ impl Effects {
     }
 
     pub fn is_none(&self) -> bool {
-        !self.needs_layer() && self.clips.is_empty() && self.filters.is_empty() && self.backdrop.is_empty()
+        !self.needs_layer()
+            && self.clips.is_empty()
+            && self.filters.is_empty()
+            && self.backdrop.is_empty()
+            && self.tag.is_none()
     }
 }
 

@@ -1,12 +1,18 @@
 //! Writes scenes as the pages of a PDF, with krilla. What PDF cannot express goes in as pixels.
 
+use std::iter::Peekable;
+use std::num::NonZeroU16;
+
 use krilla::action::LinkAction;
 use krilla::annotation::{LinkAnnotation, Target};
+use krilla::destination::XyzDestination;
 use krilla::geom::{self, Transform};
 use krilla::mask::{Mask, MaskType};
 use krilla::num::NormalizedF32;
+use krilla::outline::{Outline, OutlineNode};
 use krilla::paint::{self, Paint};
 use krilla::surface::Surface;
+use krilla::tagging::{self, ContentTag, SpanTag, TagGroup, TagTree};
 use krilla::text::{Font, GlyphId, KrillaGlyph, Tag};
 use krilla::{color::rgb, image::Image, metadata::Metadata, page::PageSettings};
 use kurbo::{Affine, BezPath, Cap, Join, PathEl, Rect, Size, Stroke};
@@ -19,6 +25,16 @@ use crate::fonts::{GlyphRun, Typeface};
 pub(crate) struct Pdf {
     document: krilla::Document,
     shared: Shared,
+    is_tagged: bool,
+}
+
+/// An entry of the outline.
+pub(crate) struct Heading {
+    pub level: u16,
+    pub text: String,
+    pub page: usize,
+    /// In points.
+    pub at: kurbo::Point,
 }
 
 /// What the pages have in common.
@@ -27,15 +43,17 @@ struct Shared {
     fonts: FxHashMap<(u64, u32, Vec<i16>), Option<Font>>,
     /// By the address of the pixels, which the bitmap keeps from being used again.
     images: FxHashMap<usize, (Bitmap, Image)>,
+    /// In reading order, by block.
+    paragraphs: Vec<(u64, TagGroup)>,
     /// Of the current page's scene.
     area: Rect,
 }
 
 impl Pdf {
-    pub fn new(title: &str) -> Pdf {
+    pub fn new(title: &str, is_tagged: bool) -> Pdf {
         let mut document = krilla::Document::new();
         document.set_metadata(Metadata::new().title(title.into()).producer("Tine".into()));
-        Pdf { document, shared: Shared::default() }
+        Pdf { document, shared: Shared::default(), is_tagged }
     }
 
     /// Shows `area` of a scene on paper whose size is in points. The links lie in the scene too.
@@ -54,9 +72,32 @@ impl Pdf {
         surface.pop();
     }
 
-    pub fn finish(self) -> Result<Vec<u8>, String> {
+    pub fn finish(mut self, headings: Vec<Heading>) -> Result<Vec<u8>, String> {
+        if self.is_tagged {
+            let mut tree = TagTree::new();
+            self.shared.paragraphs.into_iter().for_each(|(_, paragraph)| tree.push(paragraph));
+            self.document.set_tag_tree(tree);
+        }
+        if !headings.is_empty() {
+            let mut outline = Outline::new();
+            sections(&mut headings.into_iter().peekable(), 0).into_iter().for_each(|node| outline.push_child(node));
+            self.document.set_outline(outline);
+        }
         self.document.finish().map_err(|error| format!("Cannot write the PDF: {error:?}"))
     }
+}
+
+/// Takes the headings up to the next one of some level, and nests them.
+fn sections(headings: &mut Peekable<impl Iterator<Item = Heading>>, above: u16) -> Vec<OutlineNode> {
+    let mut nodes = Vec::new();
+    while let Some(Heading { level, text, page, at }) = headings.next_if(|heading| heading.level > above) {
+        let node = nodes.push_mut(OutlineNode::new(
+            text,
+            XyzDestination::new(page, geom::Point::from_xy(at.x as f32, at.y as f32)),
+        ));
+        sections(headings, level).into_iter().for_each(|child| node.push_child(child));
+    }
+    nodes
 }
 
 fn transform(affine: Affine) -> Transform {
@@ -206,8 +247,22 @@ impl Shared {
             surface.push_mask(Mask::new(stream, MaskType::Alpha));
             (items, depth) = (rest, depth + 1);
         }
+        effects.tag.into_iter().for_each(|tag| self.begin_tag(surface, tag));
         self.draw_items(surface, items);
+        effects.tag.into_iter().for_each(|_| surface.end_tagged());
         (0..depth).for_each(|_| surface.pop());
+    }
+
+    fn begin_tag(&mut self, surface: &mut Surface, tag: super::Tag) {
+        if self.paragraphs.last().is_none_or(|last| last.0 != tag.block) {
+            let group = match tag.heading.and_then(NonZeroU16::new) {
+                Some(level) => TagGroup::new(tagging::Tag::Hn(level, None)),
+                None => TagGroup::new(tagging::Tag::P),
+            };
+            self.paragraphs.push((tag.block, group));
+        }
+        let content = surface.start_tagged(ContentTag::Span(SpanTag::empty()));
+        self.paragraphs.last_mut().into_iter().for_each(|last| last.1.push(content));
     }
 
     fn draw_image(&mut self, surface: &mut Surface, bitmap: &Bitmap, space: Affine) {

@@ -30,6 +30,8 @@ pub struct Emulation {
     pub is_mobile: bool,
     pub has_touch: bool,
     pub is_print: bool,
+    /// Even a PDF is styled for the screen.
+    pub forces_screen: bool,
     pub prefers_dark: bool,
     pub prefers_reduced_motion: bool,
     pub prefers_contrast: bool,

@@ -55,7 +55,8 @@ impl ComputedStyle {
         let longhands = if values.is_some() { &LONGHANDS[..] } else { &[] };
         let custom = (0..).map_while(move |index| {
             let (name, value) = values.as_ref()?.custom_properties().property_at(index)?;
-            Some(value.as_ref().map(|_| format!("--{name}").into()))
+            let name = value.as_ref().map(|_| format!("--{name}"));
+            Some(name.filter(|name| !name.starts_with(tine_dom::css::EXTRA_PREFIX)).map(Into::into))
         });
         longhands.iter().map(|&name| name.into()).chain(custom.flatten())
     }

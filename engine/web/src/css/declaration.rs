@@ -8,7 +8,7 @@ use style::shared_lock::Locked;
 use style::stylesheets::{CssRule, CssRuleType, Origin, UrlExtraData};
 use style_traits::ParsingMode;
 use tine_dom::QuirksMode;
-use tine_dom::css::Declarations;
+use tine_dom::css::{Declarations, Extra, contract, expand, extra_names, lower, restore_names, stand_ins};
 
 use super::computed::ComputedStyle;
 use super::rule::{CSSRule, Rule};
@@ -104,6 +104,13 @@ impl CSSStyleDeclaration {
         }
     }
 
+    fn stand_in_value(&self, name: &str) -> String {
+        let (value, extra) = (self.get_property_value(name), Extra::named(&restore_names(name.into())));
+        extra
+            .filter(|_| value.is_empty() && matches!(self.source, Source::Computed(_)))
+            .map_or(value, |extra| extra.initial().into())
+    }
+
     fn set(&self, property: PropertyId, value: &str, importance: Importance) -> Result<()> {
         let (base, quirks, kind) = self.parsing()?;
         if value.is_empty() {
@@ -151,7 +158,7 @@ impl CSSStyleDeclaration {
                 let names = (0..self.length()).map(|index| self.item(index));
                 names.map(|name| format!("{name}: {};", self.get_property_value(&name))).collect::<Vec<_>>().join(" ")
             }
-            None => self.look(|block| written(|out| block.to_css(out))),
+            None => restore_names(self.look(|block| written(|out| block.to_css(out)))),
         }
     }
 
@@ -163,7 +170,7 @@ impl CSSStyleDeclaration {
             });
         }
         let (base, quirks, kind) = self.parsing()?;
-        self.edit(|block| *block = parse_style_attribute(&text.0, &base, None, quirks, kind));
+        self.edit(|block| *block = parse_style_attribute(&lower(&text.0), &base, None, quirks, kind));
         Ok(())
     }
 
@@ -183,10 +190,13 @@ impl CSSStyleDeclaration {
             (_, Some(face)) => read(face, |face| Some(face.descriptors.at(index)?.name().into())),
             _ => self.look(|block| Some(block.declarations().get(index)?.id().name().into_owned())),
         };
-        name.unwrap_or_default()
+        restore_names(name.unwrap_or_default())
     }
 
     fn get_property_value(&self, name: &str) -> String {
+        if let Some(longhands) = stand_ins(name) {
+            return contract(name, longhands.iter().map(|longhand| self.stand_in_value(longhand)).collect());
+        }
         let value = match self.font_face() {
             Some(face) => DescriptorId::from_ident(name)
                 .ok()
@@ -207,6 +217,12 @@ impl CSSStyleDeclaration {
                 "" => drop(face.descriptors.remove(id)),
                 text => drop(face.descriptors.set(id, context, &mut Parser::new(text))),
             });
+        }
+        if let Some(parts) = expand(name, &value.0) {
+            let priority = || priority.as_ref().map(|priority| NullAsEmpty(priority.0.clone()));
+            return parts
+                .into_iter()
+                .try_for_each(|(name, value)| self.set_property(name, NullAsEmpty(value.into()), priority()));
         }
         let importance = match priority.map(|priority| priority.0.to_ascii_lowercase()).as_deref() {
             Some("important") => Some(Importance::Important),
@@ -244,7 +260,7 @@ pub(super) fn camel_case(name: &str) -> String {
 extend!(CSSStyleDeclaration, |members| {
     let properties =
         NonCustomPropertyId::iter().map(NonCustomPropertyId::name).filter(|name| property_named(name).is_some());
-    for name in properties.chain(["src", "unicode-range", "font-display"]) {
+    for name in properties.chain(extra_names()).chain(["src", "unicode-range", "font-display"]) {
         let mut attributes = vec![name.to_owned(), camel_case(name)];
         attributes.extend(name.strip_prefix('-').map(camel_case));
         attributes.extend((name == "float").then(|| "cssFloat".into()));

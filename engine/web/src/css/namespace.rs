@@ -3,7 +3,7 @@
 use cssparser::Parser;
 use style::stylesheets::supports_rule::{Declaration, parse_condition_or_declaration};
 use style::stylist::RegisterCustomPropertyResult as Outcome;
-use tine_dom::css::lower;
+use tine_dom::css::{lower, stand_ins};
 
 use super::syntax::{context, written};
 use super::update::update_medium;
@@ -33,7 +33,8 @@ impl CSS {
     fn supports(text: &str, value: Option<String>) -> bool {
         if let Some(value) = value {
             return !value.contains("!important")
-                && Declaration(format!("{}:{value}", CSS::escape(text))).eval(&context());
+                && Declaration(format!("{}:{value}", CSS::escape(stand_ins(text).map_or(text, |own| &own[0]))))
+                    .eval(&context());
         }
         let condition = Parser::new(&lower(text)).parse_entirely(parse_condition_or_declaration);
         condition.is_ok_and(|condition| condition.eval(&context()))

@@ -5,6 +5,7 @@ use tine_dom::css::Medium;
 use super::animations::DocumentTimeline;
 use super::media_features::Preferences;
 use super::scope::StyleScope;
+use crate::cssom_view::request_backgrounds;
 use crate::dom::tree::dom_cell;
 use crate::html::rendering::{RenderingStep, Stage};
 use crate::prelude::*;
@@ -58,6 +59,8 @@ pub fn update_style(document: NodeId) {
     }
     DocumentStyles::of(document).changed_scopes.take().iter().for_each(|root| StyleScope::flush(root.id));
     DocumentTimeline::restyle(&DocumentTimeline::of(&Document::of(document)));
+    let images = dom().take_style_images(document);
+    node(document).window().into_iter().zip([images]).for_each(|(window, urls)| request_backgrounds(&window, urls));
     // Noting the state first ends the recursion, since layout asks for styles in its turn.
     let state = Some((dom().version(), dom().medium(document)));
     if DocumentStyles::of(document).measured_for.replace(state) != state {

@@ -17,8 +17,8 @@ use std::ops::ControlFlow;
 use tine_dom::Dom;
 use tine_layout::{Affine, Layout, Point, Quad, Rect, Size};
 
-pub(crate) use self::screenshot::fetch_picture;
 pub use self::screenshot::screenshot;
+pub(crate) use self::screenshot::{fetch_backgrounds, fetch_picture, request_backgrounds, with_resources};
 pub use self::scrolling::{reveal, scroll_by_wheel, scroll_into_view_if_needed, scroll_to_anchor, scroll_to_top};
 pub(crate) use self::used_values::used_value;
 use crate::browser::Frame;
@@ -61,6 +61,12 @@ pub fn with_layout<T>(node: NodeId, ask: impl FnOnce(&Layout, &Dom) -> Option<T>
     let is_connected = dom()[node].is_connected();
     let view = is_connected.then(|| View::of(node))??;
     ask(&view.layout.borrow(), &dom())
+}
+
+/// Puts another layout in the place of a shown document's, and returns that one.
+pub(crate) fn replace_layout(document: NodeId, mut layout: Layout) -> Option<Layout> {
+    layout.invalidate();
+    Some(View::of(document)?.layout.replace(layout))
 }
 
 /// In CSS pixels.

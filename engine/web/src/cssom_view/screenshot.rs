@@ -1,36 +1,53 @@
-//! Pictures of a page.
+//! Pictures of a page, and the images that its styles name.
 
 use futures::future::join_all;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use tine_dom::Content;
-use tine_layout::{Picture, Resources, Shot};
+use tine_layout::{Layout, Picture, Resources, Shot};
 
-use super::{View, with_layout};
+use super::View;
 use crate::browser::Page;
 use crate::dom::tree::dom_cell;
+use crate::event_loop::Gate;
 use crate::fetch::{Destination, Request, ResponseKind};
 use crate::prelude::*;
 
-/// A document's background images. No box depends on them, so they are fetched for the first screenshot.
+/// A document's background images. No box depends on them, and they are decoded only for a picture.
 #[derive(Native, Default)]
 #[native(hidden)]
 struct Backgrounds {
-    fetched: RefCell<Vec<(Url, Option<Rc<Picture>>)>>,
+    requested: RefCell<FxHashMap<Url, Option<Rc<Picture>>>>,
+    loading: Gate,
 }
 
-async fn fetch_backgrounds(window: Gc<Window>) -> Vec<(Url, Rc<Picture>)> {
-    let document = window.document();
-    let backgrounds = document.attached("backgrounds", Backgrounds::default);
-    let mut urls: FxHashSet<Url> =
-        with_layout(document.id, |layout, _| Some(layout.background_urls().cloned().collect())).unwrap_or_default();
-    backgrounds.fetched.borrow().iter().for_each(|(url, _)| _ = urls.remove(url));
-    let fetch = async |url: Url| {
-        let picture = fetch_picture(&window, Request::new(url.clone(), Destination::Image), 1.0).await;
-        (url, picture)
-    };
-    let fetched = join_all(urls.into_iter().map(fetch)).await;
-    backgrounds.fetched.borrow_mut().extend(fetched);
-    backgrounds.fetched.borrow().iter().filter_map(|(url, picture)| Some((url.clone(), picture.clone()?))).collect()
+impl Backgrounds {
+    fn of(document: &Document) -> Gc<Backgrounds> {
+        document.attached("backgrounds", Backgrounds::default)
+    }
+}
+
+/// Starts to fetch those of some background images that are new.
+pub(crate) fn request_backgrounds(window: &Gc<Window>, urls: Vec<Url>) {
+    for url in urls {
+        let (all, owner) = (Backgrounds::of(&window.document()), window.clone());
+        if all.requested.borrow().contains_key(&url) {
+            continue;
+        }
+        all.requested.borrow_mut().insert(url.clone(), None);
+        let holds = (all.loading.hold(), window.document().load_gate.hold());
+        window.spawn(async move {
+            let picture = fetch_picture(&owner, Request::new(url.clone(), Destination::Image), 1.0).await;
+            all.requested.borrow_mut().insert(url, picture);
+            drop(holds);
+        });
+    }
+}
+
+/// Waits for the background images that the page's styles name now.
+pub(crate) fn fetch_backgrounds(page: &Page) -> impl Future + use<> {
+    let documents: Vec<Gc<Document>> = page.frames().iter().map(|frame| frame.document()).collect();
+    documents.iter().for_each(|document| crate::css::update_style(document.id));
+    join_all(documents.into_iter().map(async |document| Backgrounds::of(&document).loading.opened().await))
 }
 
 /// `density` is how many of the image's pixels go to one CSS pixel.
@@ -42,20 +59,29 @@ pub(crate) async fn fetch_picture(window: &Window, request: Request, density: f3
     Some(Rc::new(picture))
 }
 
-/// Returns the encoded picture, or why there is none.
-pub async fn screenshot(page: &Page, shot: Shot) -> std::result::Result<Vec<u8>, String> {
-    let images = join_all(page.frames().iter().map(|frame| fetch_backgrounds(frame.window()))).await;
+/// Lends the main frame's layout, and all else that a picture of it needs.
+pub(crate) fn with_resources<T>(
+    page: &Page,
+    draw: impl FnOnce(&Layout, Resources) -> Result<T, String>,
+) -> Result<T, String> {
+    let mut images = FxHashMap::default();
     for frame in page.frames() {
+        let (document, backgrounds) = (frame.document().id, Backgrounds::of(&frame.document()));
         if let Some(owner) = frame.owner() {
-            let document = frame.document().id;
             dom_cell().borrow_mut().set_content(owner.id, Some(Content::Document(document)));
         }
+        images.extend(backgrounds.requested.borrow().iter().filter_map(|(url, own)| Some((url.clone(), own.clone()?))));
     }
     let documents = page.frames().into_iter().map(|frame| frame.document().id);
     let views: Vec<(NodeId, Gc<View>)> =
         documents.filter_map(|document| Some((document, View::of(document)?))).collect();
     let layouts: Vec<_> = views.iter().map(|(document, view)| (*document, view.layout.borrow())).collect();
     let frames = layouts.iter().map(|(document, layout)| (*document, &**layout)).collect();
-    let resources = Resources { frames, images: images.into_iter().flatten().collect(), omits_backgrounds: false };
-    layouts.first().ok_or("The page is closed")?.1.screenshot(&dom(), &resources, shot)
+    draw(&layouts.first().ok_or("The page is closed")?.1, Resources { frames, images, omits_backgrounds: false })
+}
+
+/// Returns the encoded picture, or why there is none.
+pub async fn screenshot(page: &Page, shot: Shot) -> Result<Vec<u8>, String> {
+    fetch_backgrounds(page).await;
+    with_resources(page, |layout, resources| layout.screenshot(&dom(), &resources, shot))
 }

@@ -153,6 +153,7 @@ async fn set_emulated_media(session: Rc<Session>, params: EmulatedMedia) -> Resu
         |name: &str, value: &str| params.features.iter().any(|feature| feature.name == name && feature.value == value);
     change(&session, |emulation| {
         emulation.is_print = params.media == "print";
+        emulation.forces_screen = params.media == "screen";
         emulation.prefers_dark = is("prefers-color-scheme", "dark");
         emulation.prefers_reduced_motion = is("prefers-reduced-motion", "reduce");
         emulation.prefers_contrast = is("prefers-contrast", "more");
