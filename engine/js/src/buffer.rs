@@ -9,23 +9,17 @@ use crate::{FromJs, Object, Realm, Result, Throw, Value, Vm};
 #[derive(Clone, Default, Debug)]
 pub struct BufferSource(pub Vec<u8>);
 
-/// In the order of JavaScriptCore's cell types.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum ViewKind {
-    Int8,
-    Uint8,
-    Uint8Clamped,
-    Int16,
-    Uint16,
-    Int32,
-    Uint32,
-    Float16,
-    Float32,
-    Float64,
-    BigInt64,
-    BigUint64,
-    DataView,
+macro_rules! view_kinds {
+    ($($kind:ident)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        pub enum ViewKind { $($kind),* }
+
+        const VIEW_KINDS: &[ViewKind] = &[$(ViewKind::$kind),*];
+    };
 }
+
+// In the order of JavaScriptCore's cell types.
+view_kinds!(Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64 DataView);
 
 const API_UINT8_ARRAY: u32 = 3;
 const API_UINT8_CLAMPED_ARRAY: u32 = 4;
@@ -59,25 +53,8 @@ impl Object {
     }
 
     pub fn view_kind(self) -> Option<ViewKind> {
-        use ViewKind::*;
         let index = self.0.cell_type()?.checked_sub(Vm::current().types.array_buffer + 1)?;
-        [
-            Int8,
-            Uint8,
-            Uint8Clamped,
-            Int16,
-            Uint16,
-            Int32,
-            Uint32,
-            Float16,
-            Float32,
-            Float64,
-            BigInt64,
-            BigUint64,
-            DataView,
-        ]
-        .get(usize::from(index))
-        .copied()
+        VIEW_KINDS.get(usize::from(index)).copied()
     }
 
     /// Lends the bytes of a buffer or view, and returns `None` for any other object. `access` must not run script.

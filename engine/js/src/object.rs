@@ -189,6 +189,10 @@ impl Object {
         })
     }
 
+    pub fn has_own(self, realm: Realm, key: Value) -> Result<bool> {
+        Vm::current().intrinsic("hasOwn").call(realm, self.0, &[self.0, key]).map(Value::to_boolean)
+    }
+
     pub fn delete(self, realm: Realm, name: &str) -> Result<bool> {
         let key = Value::string(name);
         // SAFETY: live values and realm.

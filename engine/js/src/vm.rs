@@ -22,6 +22,11 @@ pub trait Host {
     /// Whether the VM's global objects have the interface or namespace with this name.
     fn exposes(&self, name: &str) -> bool;
 
+    /// Whether the realm has the interfaces and members that are for secure contexts.
+    fn is_secure(&self, _realm: Realm) -> bool {
+        true
+    }
+
     /// Whether `named_global` is ever to be asked.
     fn has_named_globals(&self) -> bool;
 
@@ -136,6 +141,7 @@ impl Vm {
             [
                 ("call", "Function.prototype.call"),
                 ("keys", "Object.keys"),
+                ("hasOwn", "Object.hasOwn"),
                 ("freeze", "Object.freeze"),
                 ("names", "Object.getOwnPropertyNames"),
             ]

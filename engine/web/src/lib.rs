@@ -25,6 +25,7 @@ mod font_loading;
 pub mod geolocation;
 mod geometry;
 pub mod html;
+mod indexed_db;
 pub mod input;
 mod intersection_observer;
 mod performance;

@@ -32,8 +32,9 @@ pub fn interface(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Makes a struct a Web interface of the same name. A field named `base` is its parent, to which it dereferences.
 ///
-/// `#[native(…)]` takes `name = "…"`, `exotic` (it implements `Exotic`), and one of `hidden` (no global property),
-/// `namespace` (a plain object of static members), `global`, and `transparent` (a base whose members show on the interfaces derived from it).
+/// `#[native(…)]` takes `name = "…"`, `exotic` (it implements `Exotic`), `hidden` (no global property), `secure` (a
+/// global property only in secure contexts), and one of `namespace` (a plain object of static members), `global`, and
+/// `transparent` (a base whose members show on the interfaces derived from it).
 #[proc_macro_derive(Native, attributes(native))]
 pub fn derive_native(item: TokenStream) -> TokenStream {
     finish(native::expand(&parse_macro_input!(item)))

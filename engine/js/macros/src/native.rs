@@ -9,22 +9,28 @@ pub fn base_field(fields: &Fields) -> Option<&Field> {
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let Data::Struct(data) = &input.data else { return Err(Error::new_spanned(input, "a native is a struct")) };
     let ident = &input.ident;
-    let (mut name, mut placement, mut is_exotic) = (ident.to_string(), quote!(Interface), false);
+    let (mut name, mut placement) = (ident.to_string(), None);
+    let (mut is_exotic, mut is_hidden, mut is_secure) = (false, false, false);
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("native")) {
         attribute.parse_nested_meta(|option| {
             match option.path.require_ident()?.to_string().as_str() {
                 "name" => name = option.value()?.parse::<LitStr>()?.value(),
                 "exotic" => is_exotic = true,
-                "hidden" => placement = quote!(Hidden),
-                "namespace" => placement = quote!(Namespace),
-                "transparent" => placement = quote!(Transparent),
-                "global" => placement = quote!(Global),
+                "hidden" => is_hidden = true,
+                "secure" => is_secure = true,
+                "namespace" | "transparent" | "global" if placement.is_some() => {
+                    return Err(option.error("conflicts with an earlier option"));
+                }
+                "namespace" => placement = Some(quote!(Namespace)),
+                "transparent" => placement = Some(quote!(Transparent)),
+                "global" => placement = Some(quote!(Global)),
                 _ => return Err(option.error("unknown option")),
             }
             Ok(())
         })?;
     }
 
+    let placement = placement.unwrap_or(quote!(Interface));
     let base = base_field(&data.fields).map(|field| &field.ty);
     let or_none = |with_base: Option<TokenStream>| with_base.unwrap_or(quote!(None));
     let parent = or_none(base.map(|base| quote!(Some(<#base as tine_js::Interface>::CLASS))));
@@ -49,6 +55,8 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
                 name: #name,
                 parent: #parent,
                 placement: tine_js::private::Placement::#placement,
+                is_hidden: #is_hidden,
+                is_secure: #is_secure,
                 members: std::sync::OnceLock::new(),
             };
             tine_js::submit!(tine_js::private::Declared(&CLASS));

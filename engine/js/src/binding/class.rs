@@ -34,7 +34,6 @@ pub enum Placement {
     Global,
     /// A plain object on the global object.
     Namespace,
-    Hidden,
     /// Not even in a prototype chain: its members are those of the interfaces that derive from it.
     Transparent,
 }
@@ -43,6 +42,10 @@ pub struct Class {
     pub name: &'static str,
     pub parent: Option<&'static Class>,
     pub placement: Placement,
+    /// It has no global property, and its prototype does not lead to its constructor.
+    pub is_hidden: bool,
+    /// `[SecureContext]`.
+    pub is_secure: bool,
     pub members: OnceLock<Members>,
 }
 
@@ -95,6 +98,7 @@ pub struct Members {
     constructor: Option<RawFn>,
     list: Vec<Member>,
     finishers: Vec<fn(Realm, Object)>,
+    secure_names: Vec<&'static str>,
 }
 
 impl Members {
@@ -146,6 +150,11 @@ impl Members {
         });
     }
 
+    /// `[SecureContext]`: other realms lack the member.
+    pub fn secure(&mut self, name: &'static str) {
+        self.secure_names.push(name);
+    }
+
     /// Runs on each realm's prototype once its members are defined.
     pub fn finish_with(&mut self, finisher: fn(Realm, Object)) {
         self.finishers.push(finisher);
@@ -169,6 +178,11 @@ impl Members {
     #[doc(hidden)]
     pub fn raw_setter(&mut self, name: &'static str, is_static: bool, function: RawFn) {
         *self.accessor(name.into(), is_static).1 = Some(Body::Raw(function));
+    }
+
+    fn shown_in(&self, realm: Realm) -> impl Iterator<Item = &Member> {
+        let hides_some = !self.secure_names.is_empty() && !Vm::current().host.is_secure(realm);
+        self.list.iter().filter(move |member| !(hides_some && self.secure_names.contains(&&*member.name)))
     }
 
     fn accessor(&mut self, name: Cow<'static, str>, is_static: bool) -> (&mut Option<Body>, &mut Option<Body>) {
@@ -258,7 +272,7 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
         constructor.set_prototype(parent_constructor.value());
         prototype.set_prototype(parent_prototype.value());
     }
-    for member in members.list.iter().chain(mixed_in.flat_map(|base| &base.members().list)) {
+    for member in std::iter::once(class).chain(mixed_in).flat_map(|class| class.members().shown_in(realm)) {
         let is_constant = matches!(member.definition, Definition::Constant(_));
         if member.is_static || is_constant {
             member.define(realm, constructor);
@@ -269,7 +283,7 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
         }
     }
     prototype.define(WellKnown::ToStringTag, Value::interned(class.name), Attributes::READ_ONLY | Attributes::HIDDEN);
-    if matches!(class.placement, Placement::Interface | Placement::Global) {
+    if !class.is_hidden && matches!(class.placement, Placement::Interface | Placement::Global) {
         let fixed = Attributes::READ_ONLY | Attributes::HIDDEN | Attributes::PERMANENT;
         constructor.define("prototype", prototype.value(), fixed);
         prototype.define("constructor", constructor.value(), Attributes::HIDDEN);

@@ -33,7 +33,7 @@ struct Globals {
 
 static GLOBALS: Local<Globals> = Local::new(|| {
     let classes = inventory::iter::<Declared>().map(|declared| declared.0);
-    let classes = classes.filter(|class| !matches!(class.placement, Placement::Hidden | Placement::Transparent));
+    let classes = classes.filter(|class| !class.is_hidden && class.placement != Placement::Transparent);
     let others = inventory::iter::<LazyGlobal>().map(|global| (global.name, Entry::Other(global)));
     let all = classes.map(|class| (class.name, Entry::Class(class))).chain(others);
     let exposed: std::collections::BTreeMap<_, _> = all.filter(|(name, _)| Vm::current().host.exposes(name)).collect();
@@ -86,10 +86,13 @@ extern "C" fn read_global(context: Ptr, _this: Bits, name: *mut StringImpl) -> B
 
 pub(crate) fn expose(realm: Realm) {
     const NOT_ENUMERABLE: u32 = 4;
-    let Globals { names, hooks, .. } = GLOBALS.get();
+    let Globals { names, entries, hooks } = GLOBALS.get();
+    let is_secure = Vm::current().host.is_secure(realm);
+    let is_shown =
+        |name: &&EngineString| is_secure || !matches!(entries[&name.0], Entry::Class(class) if class.is_secure);
     // The engine has a `console` of its own, which prints nothing.
     let _ = realm.global().delete(realm, "console");
-    for (name, hooks) in names.iter().zip(hooks.iter().cycle()) {
+    for (name, hooks) in names.iter().filter(is_shown).zip(hooks.iter().cycle()) {
         // SAFETY: a live global object that has no property of this unique name, and a cell of the right type.
         unsafe {
             sys::define_custom_value(

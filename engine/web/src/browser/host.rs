@@ -24,6 +24,10 @@ impl Host for WebHost {
         crate::workers::exposes(self.is_worker, name)
     }
 
+    fn is_secure(&self, realm: Realm) -> bool {
+        realm.global_native::<GlobalScope>().is_some_and(|scope| scope.is_secure_context())
+    }
+
     fn has_named_globals(&self) -> bool {
         !self.is_worker
     }

@@ -1,10 +1,10 @@
 //! <https://dom.spec.whatwg.org/#interface-htmlcollection>
 
 use tine_dom::Dom;
-use tine_js::{Exotic, exotic};
 
 use super::LiveNodes;
 use crate::prelude::*;
+use crate::webidl::indexed_getter;
 
 #[derive(Native)]
 #[native(exotic)]
@@ -47,19 +47,7 @@ impl HTMLCollection {
     }
 }
 
-impl Exotic for HTMLCollection {
-    fn kinds(&self) -> u8 {
-        exotic::INDEXED | exotic::NAMED
-    }
-
-    fn index_count(&self) -> u32 {
-        self.length()
-    }
-
-    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-        Some(self.item(index)?.to_js(realm))
-    }
-
+indexed_getter!(HTMLCollection, {
     fn names(&self) -> Vec<String> {
         let dom = dom();
         self.elements.get().iter().flat_map(|&id| names_of(&dom[id])).map(Into::into).collect()
@@ -68,6 +56,6 @@ impl Exotic for HTMLCollection {
     fn get_named(&self, realm: Realm, name: &str) -> Option<Value> {
         Some(self.named_item(name)?.to_js(realm))
     }
-}
+});
 
 extend!(HTMLCollection, Members::indexed_iterator);

@@ -1,9 +1,8 @@
 //! <https://dom.spec.whatwg.org/#interface-namednodemap>
 
-use tine_js::{Exotic, exotic};
-
 use super::{Attr, names};
 use crate::prelude::*;
+use crate::webidl::indexed_getter;
 
 #[derive(Native)]
 #[native(exotic)]
@@ -62,19 +61,7 @@ impl NamedNodeMap {
     }
 }
 
-impl Exotic for NamedNodeMap {
-    fn kinds(&self) -> u8 {
-        exotic::INDEXED | exotic::NAMED
-    }
-
-    fn index_count(&self) -> u32 {
-        self.length()
-    }
-
-    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-        Some(self.item(index)?.to_js(realm))
-    }
-
+indexed_getter!(NamedNodeMap, {
     fn names(&self) -> Vec<String> {
         self.element.get_attribute_names().into_iter().filter(|name| self.is_supported(name)).collect()
     }
@@ -82,6 +69,6 @@ impl Exotic for NamedNodeMap {
     fn get_named(&self, realm: Realm, name: &str) -> Option<Value> {
         Some(self.get_named_item(name).filter(|_| self.is_supported(name))?.to_js(realm))
     }
-}
+});
 
 extend!(NamedNodeMap, Members::indexed_iterator);

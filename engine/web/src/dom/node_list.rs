@@ -1,9 +1,8 @@
 //! <https://dom.spec.whatwg.org/#interface-nodelist>
 
-use tine_js::{Exotic, exotic};
-
 use super::LiveNodes;
 use crate::prelude::*;
+use crate::webidl::indexed_getter;
 
 #[derive(Trace)]
 enum Source {
@@ -67,18 +66,5 @@ impl NodeList {
     }
 }
 
-impl Exotic for NodeList {
-    fn kinds(&self) -> u8 {
-        exotic::INDEXED
-    }
-
-    fn index_count(&self) -> u32 {
-        self.length()
-    }
-
-    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-        Some(self.item(index)?.to_js(realm))
-    }
-}
-
+indexed_getter!(NodeList);
 extend!(NodeList, Members::value_iterable);

@@ -1,8 +1,7 @@
 //! <https://dom.spec.whatwg.org/#interface-domtokenlist>
 
-use tine_js::{Exotic, exotic};
-
 use crate::prelude::*;
+use crate::webidl::indexed_getter;
 
 #[derive(Native)]
 #[native(exotic)]
@@ -122,18 +121,5 @@ impl DOMTokenList {
     }
 }
 
-impl Exotic for DOMTokenList {
-    fn kinds(&self) -> u8 {
-        exotic::INDEXED
-    }
-
-    fn index_count(&self) -> u32 {
-        self.length()
-    }
-
-    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-        Some(self.item(index)?.to_js(realm))
-    }
-}
-
+indexed_getter!(DOMTokenList);
 extend!(DOMTokenList, Members::value_iterable);

@@ -5,6 +5,7 @@
 
 pub mod clock;
 mod executor;
+mod fair_lock;
 mod gate;
 mod timers;
 
@@ -17,6 +18,7 @@ use nix::poll::{PollFd, PollFlags, ppoll};
 use tine_js::{Collector, Vm};
 
 pub use self::executor::{Spawned, spawn_for};
+pub use self::fair_lock::{FairLock, Ticket, locked};
 pub use self::gate::{Gate, GateHold};
 pub use self::timers::{Timer, next_timer_in, set_timer_for, sleep};
 use crate::prelude::*;
@@ -64,6 +66,7 @@ pub fn checkpoint() {
     if !Vm::current().is_running_script() {
         Vm::current().run_microtasks();
         crate::html::rejections::notify();
+        crate::indexed_db::deactivate_new_transactions();
     }
 }
 

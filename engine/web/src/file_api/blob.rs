@@ -1,12 +1,10 @@
 //! <https://w3c.github.io/FileAPI/#blob-section> and <https://w3c.github.io/FileAPI/#file-section>
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 use tine_js::BufferSource;
 
 use crate::event_loop::clock;
-use crate::html::structured_clone::Serializable;
+use crate::html::structured_clone::serializable_by_copy;
 use crate::prelude::*;
 
 #[derive(Clone, Default, Debug)]
@@ -153,9 +151,4 @@ impl File {
     }
 }
 
-submit!(Serializable {
-    capture: |native| {
-        let (blob, file) = (Blob::clone(&*native.cast()?), native.cast().map(|file| File::clone(&file)));
-        Some(Arc::new(move |realm| file.clone().map_or_else(|| blob.clone().to_js(realm), |file| file.to_js(realm))))
-    },
-});
+serializable_by_copy!(File, Blob);

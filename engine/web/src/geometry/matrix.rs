@@ -7,6 +7,7 @@ use tine_js::LazyGlobal;
 
 use super::point::{DOMPoint, DOMPointInit};
 use super::{numbers, to_json};
+use crate::html::structured_clone::serializable_by_copy;
 use crate::prelude::*;
 
 const NAMES: [(&str, usize); 22] = [
@@ -146,13 +147,13 @@ impl FromJs for FlatMatrixInit {
     }
 }
 
-#[derive(Native)]
+#[derive(Native, Clone)]
 pub struct DOMMatrixReadOnly {
     numbers: Cell<[f64; 16]>,
     is_flat: Cell<bool>,
 }
 
-#[derive(Native)]
+#[derive(Native, Clone)]
 pub struct DOMMatrix {
     base: DOMMatrixReadOnly,
 }
@@ -341,3 +342,5 @@ impl DOMMatrixReadOnly {
         numbers.with(realm, "is2D", self.is_flat.get()).with(realm, "isIdentity", self.is_identity())
     }
 }
+
+serializable_by_copy!(DOMMatrix, DOMMatrixReadOnly);

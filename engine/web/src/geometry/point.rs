@@ -2,6 +2,7 @@
 
 use super::matrix::MatrixInit;
 use super::{numbers, to_json};
+use crate::html::structured_clone::serializable_by_copy;
 use crate::prelude::*;
 
 const NAMES: [(&str, usize); 4] = [("x", 0), ("y", 1), ("z", 2), ("w", 3)];
@@ -21,12 +22,12 @@ impl DOMPointInit {
     }
 }
 
-#[derive(Native)]
+#[derive(Native, Clone)]
 pub struct DOMPointReadOnly {
     pub(super) numbers: Cell<[f64; 4]>,
 }
 
-#[derive(Native)]
+#[derive(Native, Clone)]
 pub struct DOMPoint {
     base: DOMPointReadOnly,
 }
@@ -75,3 +76,5 @@ impl DOMPoint {
         DOMPoint::new(other.numbers())
     }
 }
+
+serializable_by_copy!(DOMPoint, DOMPointReadOnly);

@@ -61,3 +61,11 @@ impl DOMQuad {
         corners.fold(Object::new(realm), |json, (name, corner)| json.with(realm, name, corner.clone()))
     }
 }
+
+submit!(crate::html::structured_clone::Serializable {
+    capture: |native| {
+        let quad = native.cast::<DOMQuad>()?;
+        let corners = std::array::from_fn(|index| quad.corners[index].numbers.get());
+        Some(std::sync::Arc::new(move |realm| DOMQuad::new(corners).to_js(realm)))
+    },
+});

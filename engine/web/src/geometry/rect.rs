@@ -3,6 +3,7 @@
 use tine_layout::Rect;
 
 use super::{numbers, to_json};
+use crate::html::structured_clone::serializable_by_copy;
 use crate::prelude::*;
 use crate::ui_events::getters;
 
@@ -16,12 +17,12 @@ pub(super) struct DOMRectInit {
     pub y: f64,
 }
 
-#[derive(Native)]
+#[derive(Native, Clone)]
 pub struct DOMRectReadOnly {
     numbers: Cell<[f64; 4]>,
 }
 
-#[derive(Native)]
+#[derive(Native, Clone)]
 pub struct DOMRect {
     base: DOMRectReadOnly,
 }
@@ -121,3 +122,5 @@ impl DOMRectList {
 }
 
 crate::css::indexed!(DOMRectList);
+
+serializable_by_copy!(DOMRect, DOMRectReadOnly);

@@ -4,6 +4,7 @@ pub mod aria;
 mod dataset;
 mod directionality;
 mod document;
+mod dom_string_list;
 pub mod drag_and_drop;
 mod element;
 mod element_references;
@@ -35,6 +36,7 @@ mod window_members;
 pub mod window_proxy;
 
 pub use dataset::DOMStringMap;
+pub use dom_string_list::DOMStringList;
 pub(crate) use element::html_element;
 pub use element::{HTMLElement, HTMLUnknownElement};
 pub use global_scope::GlobalScope;

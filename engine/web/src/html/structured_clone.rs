@@ -1,12 +1,15 @@
 //! <https://html.spec.whatwg.org/#safe-passing-of-structured-data>
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use tine_js::{AnyGc, Attributes, Kind, Utf16};
 
 use super::messaging::{MessagePort, PortEnds};
+use crate::event_loop::locked;
 use crate::prelude::*;
+use crate::streams;
 use crate::webidl::DOMException;
 
 /// Deeper data is refused, as it would exhaust the stack.
@@ -21,6 +24,23 @@ pub struct Serializable {
 }
 
 inventory::collect!(Serializable);
+
+/// Makes interfaces serializable whose natives are plain data. Derived interfaces come before their bases.
+macro_rules! serializable_by_copy {
+    ($($name:ty),*) => {
+        tine_js::submit!($crate::html::structured_clone::Serializable {
+            capture: |native| {
+                $(if let Some(native) = native.cast::<$name>() {
+                    let copy = std::sync::Mutex::new(<$name>::clone(&native));
+                    return Some(std::sync::Arc::new(move |realm| $crate::event_loop::locked(&copy).clone().to_js(realm)));
+                })*
+                None
+            },
+        });
+    };
+}
+
+pub(crate) use serializable_by_copy;
 
 submit!(Serializable {
     capture: |native| {
@@ -52,12 +72,15 @@ enum Record {
         name: String,
         properties: Vec<(String, Slot)>,
     },
-    Buffer(Vec<u8>),
+    /// With the size to which it may grow, if it is resizable.
+    Buffer(Vec<u8>, Option<f64>),
     /// A built-in, with the items of a map or set, or else the arguments of its constructor.
     BuiltIn(String, Vec<Slot>),
     Platform(Revive),
     /// An index into the transferred ports.
     Port(usize),
+    /// A transferred stream's interface, and its share of the ports that follow the transferred ones.
+    Stream(String, Range<usize>),
 }
 
 /// A value apart from any realm or thread.
@@ -65,10 +88,29 @@ pub struct Serialized {
     root: Slot,
     records: Vec<Record>,
     ports: Mutex<Vec<PortEnds>>,
+    /// How many of the ports were in the transfer list.
+    listed_ports: usize,
 }
 
 fn call_glue(realm: Realm, name: &'static str, arguments: &[Value]) -> Result<Value> {
     Realm::shared_glue(include_str!("structured_clone.js"))?.call_method(realm, name, arguments)
+}
+
+/// For a buffer or a view.
+pub fn is_detached(source: Object) -> bool {
+    call_glue(source.realm(), "isDetached", &[source.value()]).is_ok_and(Value::to_boolean)
+}
+
+pub fn time_of_date(date: Object) -> Result<f64> {
+    call_glue(date.realm(), "timeOf", &[date.value()])?.to_number(date.realm())
+}
+
+fn record_buffer(realm: Realm, buffer: Object) -> Result<Record> {
+    if is_detached(buffer) {
+        return refuse("A detached ArrayBuffer");
+    }
+    let limit = call_glue(realm, "growthLimit", &[buffer.value()]).or_else(|_| refuse("A SharedArrayBuffer"))?;
+    Ok(Record::Buffer(buffer.with_bytes(|bytes| bytes.to_vec()).unwrap_or_default(), limit.as_number()))
 }
 
 fn refuse<T>(what: &str) -> Result<T> {
@@ -100,14 +142,14 @@ impl Writer {
         if depth > MAX_DEPTH {
             return Err(Throw::range_error("Maximum call stack size exceeded"));
         }
-        let index = self.reserve(object, Record::Buffer(Vec::new()));
+        let index = self.reserve(object);
         self.records[index] = self.record(object, depth + 1)?;
         Ok(Slot::Object(index))
     }
 
-    fn reserve(&mut self, object: Object, record: Record) -> usize {
+    fn reserve(&mut self, object: Object) -> usize {
         self.seen.insert(object, (self.records.len(), Held::new(object)));
-        self.records.push(record);
+        self.records.push(Record::Buffer(Vec::new(), None));
         self.records.len() - 1
     }
 
@@ -120,6 +162,10 @@ impl Writer {
                 |revive| Ok(Record::Platform(revive)),
             );
         }
+        let has_class = || object.prototype().as_object().is_some_and(|prototype| !prototype.prototype().is_null());
+        if object.is_plain() && has_class() && streams::inquire("isStream", object) {
+            return refuse("A stream that is not transferred");
+        }
         if object.is_plain() || object.is_array() && !object.is_proxy() {
             let array_length = object.is_array().then(|| object.get(realm, "length")).transpose()?;
             return Ok(Record::Plain {
@@ -128,15 +174,10 @@ impl Writer {
             });
         }
         if object.is_error() {
-            let kept = ["message", "stack", "cause"].into_iter().filter(|key| object.has(realm, key).unwrap_or(false));
-            let properties = self.properties(object, kept.map(Into::into).collect(), depth)?;
-            return Ok(Record::Error { name: object.get(realm, "name")?, properties });
+            return self.record_error(object, depth);
         }
         if object.is_array_buffer() {
-            if call_glue(realm, "isDetached", &[object.value()]).is_ok_and(Value::to_boolean) {
-                return refuse("A detached ArrayBuffer");
-            }
-            return Ok(Record::Buffer(object.with_bytes(|bytes| bytes.to_vec()).unwrap_or_default()));
+            return record_buffer(realm, object);
         }
         let Some(description) = call_glue(realm, "describe", &[object.value()])?.as_object() else {
             return refuse(&if object.is_callable() { object.value().to_text(realm)? } else { "#<Object>".into() });
@@ -147,9 +188,31 @@ impl Writer {
         Ok(Record::BuiltIn(description.get_index(realm, 0)?.to_text(realm)?, contents))
     }
 
+    fn record_error(&mut self, error: Object, depth: usize) -> Result<Record> {
+        let (realm, mut properties) = (self.realm, Vec::new());
+        let name = error.get(realm, "name")?;
+        for key in ["message", "stack", "cause"] {
+            let Some(found) = call_glue(realm, "ownData", &[error.value(), Value::interned(key)])?.as_object() else {
+                continue;
+            };
+            let value = found.get_index(realm, 0)?;
+            let slot = if key == "message" { Slot::Text(value.to_utf16(realm)?) } else { self.write(value, depth)? };
+            properties.push((key.into(), slot));
+        }
+        Ok(Record::Error { name, properties })
+    }
+
     fn properties(&mut self, object: Object, keys: Vec<String>, depth: usize) -> Result<Vec<(String, Slot)>> {
-        let mut write = |key: String| Ok((self.write(object.get_key(self.realm, Value::string(&key))?, depth)?, key));
-        keys.into_iter().map(|key| write(key).map(|(slot, key)| (key, slot))).collect()
+        let mut properties = Vec::with_capacity(keys.len());
+        for key in keys {
+            let name = Value::string(&key);
+            let value = object.get_key(self.realm, name)?;
+            // An earlier getter may have deleted it.
+            if !value.is_undefined() || object.has_own(self.realm, name)? {
+                properties.push((key, self.write(value, depth)?));
+            }
+        }
+        Ok(properties)
     }
 }
 
@@ -196,7 +259,20 @@ impl Reader<'_> {
             Record::Error { name, .. } => {
                 self.construct(if ERRORS.contains(&name.as_str()) { name } else { "Error" }, &[])?
             }
-            Record::Buffer(bytes) => Object::array_buffer(realm, bytes)?.value(),
+            Record::Buffer(bytes, None) => Object::array_buffer(realm, bytes)?.value(),
+            Record::Buffer(bytes, Some(limit)) => {
+                let options = Object::new(realm).with(realm, "maxByteLength", *limit);
+                let buffer = realm
+                    .global()
+                    .get::<Object>(realm, "ArrayBuffer")?
+                    .construct(realm, &[bytes.len().to_js(realm), options.value()])?;
+                buffer.with_bytes(|target| target.iter_mut().zip(bytes).for_each(|(target, byte)| *target = *byte));
+                buffer.value()
+            }
+            Record::Stream(kind, ports) => {
+                let ports = Object::array(realm, self.ports.get(ports.clone()).unwrap_or_default());
+                streams::call(realm, "receiveStream", &[Value::string(kind), ports.value()])?
+            }
             Record::BuiltIn(name, _) if name == "Map" || name == "Set" => self.construct(name, &[])?,
             Record::BuiltIn(name, arguments) => self.construct(name, arguments)?,
             Record::Platform(revive) => revive(realm),
@@ -235,6 +311,14 @@ impl Reader<'_> {
     }
 }
 
+/// Pipes a stream through new channels, one for each of its sides, and returns their far ends.
+fn send_stream(stream: Object, kind: &str) -> Result<Vec<PortEnds>> {
+    let (realm, sides) = (stream.realm(), if kind == "TransformStream" { 2 } else { 1 });
+    let channels = (0..sides).map(|_| PortEnds::entangled()).map(|[near, far]| (MessagePort::new(realm, near), far));
+    let (near, far): (Vec<_>, _) = channels.unzip();
+    streams::call::<Value>(realm, "sendStream", &[stream.value(), near.to_js(realm)]).map(|_| far)
+}
+
 impl Serialized {
     pub fn new(realm: Realm, value: Value) -> Result<Serialized> {
         Serialized::with_transfer(realm, value, &[])
@@ -243,28 +327,39 @@ impl Serialized {
     /// <https://html.spec.whatwg.org/#structuredserializewithtransfer>
     pub fn with_transfer(realm: Realm, value: Value, transfer: &[Held<Object>]) -> Result<Serialized> {
         let mut writer = Writer { realm, records: Vec::new(), seen: FxHashMap::default() };
-        let mut ports = Vec::new();
+        let untransferable = |index| {
+            Throw::dom("DataCloneError", format!("Value at index {index} is a duplicate or cannot be transferred."))
+        };
         for (index, object) in transfer.iter().map(Held::get).enumerate() {
-            let port = Gc::<MessagePort>::from_value(object.value()).filter(|port| port.is_transferable());
-            if writer.seen.contains_key(&object) || port.is_none() && !object.is_array_buffer() {
-                return Err(Throw::dom(
-                    "DataCloneError",
-                    format!("Value at index {index} is a duplicate or cannot be transferred."),
-                ));
+            let is_port = Gc::<MessagePort>::matches(object.value());
+            let is_transferable = is_port || object.is_array_buffer() || streams::inquire("isStream", object);
+            if writer.seen.contains_key(&object) || !is_transferable {
+                return Err(untransferable(index));
             }
-            let record = if port.is_some() { Record::Port(ports.len()) } else { writer.record(object, 0)? };
-            writer.reserve(object, record);
-            ports.extend(port);
+            writer.reserve(object);
         }
         let root = writer.write(value, 0)?;
-        for buffer in transfer.iter().map(Held::get).filter(|object| object.is_array_buffer()) {
-            call_glue(realm, "detach", &[buffer.value()]).or_else(|_| refuse("An ArrayBuffer"))?;
+
+        let listed_ports = transfer.iter().filter(|object| Gc::<MessagePort>::matches(object.get().value())).count();
+        let (mut ports, mut stream_ports) = (Vec::new(), Vec::new());
+        for (index, object) in transfer.iter().map(Held::get).enumerate() {
+            writer.records[index] = if let Some(port) = Gc::<MessagePort>::from_value(object.value()) {
+                ports.push(port.is_transferable().then(|| port.take_ends()).ok_or_else(|| untransferable(index))?);
+                Record::Port(ports.len() - 1)
+            } else if object.is_array_buffer() {
+                let record = record_buffer(realm, object)?;
+                call_glue(realm, "detach", &[object.value()])?;
+                record
+            } else {
+                let kind =
+                    streams::inquire::<Option<String>>("transferKind", object).ok_or_else(|| untransferable(index))?;
+                let start = listed_ports + stream_ports.len();
+                stream_ports.extend(send_stream(object, &kind)?);
+                Record::Stream(kind, start..listed_ports + stream_ports.len())
+            };
         }
-        Ok(Serialized {
-            root,
-            records: writer.records,
-            ports: Mutex::new(ports.iter().map(|port| port.take_ends()).collect()),
-        })
+        ports.extend(stream_ports);
+        Ok(Serialized { root, records: writer.records, ports: Mutex::new(ports), listed_ports })
     }
 
     pub fn restore(&self, realm: Realm) -> Result<Value> {
@@ -273,10 +368,11 @@ impl Serialized {
 
     /// The transferred ports go to the first caller.
     pub fn restore_with_ports(&self, realm: Realm) -> Result<(Value, Vec<Gc<MessagePort>>)> {
-        let ends = self.ports.lock().map(|mut ends| std::mem::take(&mut *ends)).unwrap_or_default();
-        let ports: Vec<_> = ends.into_iter().map(|ends| MessagePort::new(realm, ends)).collect();
+        let ends = std::mem::take(&mut *locked(&self.ports));
+        let mut ports: Vec<_> = ends.into_iter().map(|ends| MessagePort::new(realm, ends)).collect();
         let value = Reader { realm, records: &self.records, objects: vec![None; self.records.len()], ports: &ports }
             .read(&self.root)?;
+        ports.truncate(self.listed_ports);
         Ok((value, ports))
     }
 }

@@ -96,7 +96,7 @@ struct Opaque;
 
 /// <https://html.spec.whatwg.org/#crossoriginproperties-(-o-)>
 #[derive(Native)]
-#[native(global)]
+#[native(global, hidden)]
 struct CrossOriginWindow {
     base: Opaque,
     frame: Weak<Frame>,

@@ -20,6 +20,10 @@ Reflect.deleteProperty(StreamIterator.prototype, 'constructor');
 const exports = {
   getInterface: (/** @type {string} */ name) => interfaces[name],
   isReadable: isReadableStream,
+  isStream,
+  transferKind,
+  sendStream,
+  receiveStream,
   isDisturbed: (/** @type {unknown} */ stream) => readableOf(stream).isDisturbed,
   isLocked: (/** @type {unknown} */ stream) => readableOf(stream).reader !== undefined,
   tee: (/** @type {unknown} */ stream) => tee(readableOf(stream)),

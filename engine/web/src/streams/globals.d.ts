@@ -8,3 +8,14 @@ declare class AbortController {
   readonly signal: AbortSignal;
   abort(reason?: unknown): void;
 }
+
+declare class DOMException extends Error {
+  constructor(message: string, name: string);
+}
+
+declare class MessagePort {
+  postMessage(message: unknown): void;
+  addEventListener(type: string, listener: (event: { data: any }) => void): void;
+  start(): void;
+  close(): void;
+}

@@ -17,6 +17,7 @@ static SOURCE: &str = concat!(
     include_str!("transform.js"),
     include_str!("piping.js"),
     include_str!("readable_interfaces.js"),
+    include_str!("transfer.js"),
     include_str!("exports.js"),
     "return exports; })()",
 );
@@ -26,10 +27,14 @@ pub(crate) fn call<T: FromJs>(realm: Realm, name: &'static str, arguments: &[Val
     T::from_js(realm, realm.glue(SOURCE)?.call_method(realm, name, arguments)?)
 }
 
-/// Whether an object is a `ReadableStream`. Asking does not load the implementation.
-pub(crate) fn is_readable(object: Object) -> bool {
+/// Asks `exports.js` about an object that may be a stream, without loading the implementation.
+pub(crate) fn inquire<T: FromJs + Default>(name: &'static str, object: Object) -> T {
     let realm = object.realm();
-    realm.has_glue(SOURCE) && call(realm, "isReadable", &[object.value()]).unwrap_or(false)
+    realm.has_glue(SOURCE).then(|| call(realm, name, &[object.value()]).ok()).flatten().unwrap_or_default()
+}
+
+pub(crate) fn is_readable(object: Object) -> bool {
+    inquire("isReadable", object)
 }
 
 macro_rules! expose {

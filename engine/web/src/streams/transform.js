@@ -91,12 +91,21 @@ class Transformer {
   }
 }
 
+/** @type {(value: object) => object[]} The sides of a transform stream, and nothing for another object. */
+let sidesOf;
+
 class TransformStream {
   #readable;
   #writable;
 
+  static { sidesOf = (value) => #readable in value ? [value.#readable, value.#writable] : []; }
+
   /** @param {any} [transformer] @param {any} [writableStrategy] @param {any} [readableStrategy] */
   constructor(transformer = undefined, writableStrategy = undefined, readableStrategy = undefined) {
+    if (transformer === INTERNAL) {
+      [this.#readable, this.#writable] = [writableStrategy, readableStrategy];
+      return;
+    }
     if (transformer === null) throw new TypeError('The transformer must be an object');
     const [writing, reading, methods] = [readStrategy(writableStrategy), readStrategy(readableStrategy), toDictionary(transformer)];
     const [cancel, flush, { readableType }] = [toMethod(methods, 'cancel'), toMethod(methods, 'flush'), methods];

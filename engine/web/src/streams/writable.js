@@ -209,10 +209,16 @@ class Writer {
 
 /** @type {(stream: any) => Writable} Throws for anything but a WritableStream. */
 let writableOf;
+/** @type {(value: object) => boolean} */
+let isWritableStream;
 
 class WritableStream {
   #stream;
-  static { writableOf = (stream) => stream.#stream; }
+  
+  static {
+    writableOf = (stream) => stream.#stream;
+    isWritableStream = (value) => #stream in value;
+  }
 
   /** @param {any} [sink] @param {any} [strategy] */
   constructor(sink = undefined, strategy = undefined) {

@@ -1,9 +1,8 @@
 //! <https://w3c.github.io/touch-events/>
 
-use tine_js::{Exotic, exotic};
-
 use super::{EventModifierInit, Modifiers, UIEvent, event_constructor, getters};
 use crate::prelude::*;
+use crate::webidl::indexed_getter;
 
 #[derive(Dictionary, Trace)]
 pub struct TouchInit {
@@ -69,20 +68,7 @@ impl TouchList {
     }
 }
 
-impl Exotic for TouchList {
-    fn kinds(&self) -> u8 {
-        exotic::INDEXED
-    }
-
-    fn index_count(&self) -> u32 {
-        self.length()
-    }
-
-    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-        Some(self.item(index)?.to_js(realm))
-    }
-}
-
+indexed_getter!(TouchList);
 extend!(TouchList, Members::indexed_iterator);
 
 #[derive(Dictionary, Default)]

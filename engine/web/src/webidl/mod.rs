@@ -1,5 +1,37 @@
 //! <https://webidl.spec.whatwg.org/>
 
 mod dom_exception;
+mod enforce_range;
 
 pub use dom_exception::DOMException;
+pub use enforce_range::{EnforcedU32, EnforcedU64};
+
+/// Gives an interface that has `length` and `item` its indexed properties. A block of further methods of `Exotic`
+/// gives it named properties too.
+macro_rules! indexed_getter {
+    ($name:ty) => {
+        $crate::webidl::indexed_getter!($name, tine_js::exotic::INDEXED, {});
+    };
+    ($name:ty, { $($named:item)* }) => {
+        $crate::webidl::indexed_getter!($name, tine_js::exotic::INDEXED | tine_js::exotic::NAMED, { $($named)* });
+    };
+    ($name:ty, $kinds:expr, { $($own:item)* }) => {
+        impl tine_js::Exotic for $name {
+            fn kinds(&self) -> u8 {
+                $kinds
+            }
+
+            fn index_count(&self) -> u32 {
+                self.length()
+            }
+
+            fn get_index(&self, realm: tine_js::Realm, index: u32) -> Option<tine_js::Value> {
+                Some(tine_js::ToJs::to_js(self.item(index)?, realm))
+            }
+
+            $($own)*
+        }
+    };
+}
+
+pub(crate) use indexed_getter;

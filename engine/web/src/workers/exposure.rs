@@ -32,8 +32,6 @@ const FAMILIES: [&str; 9] = [
 
 pub(crate) fn exposes(is_worker: bool, name: &str) -> bool {
     match is_worker {
-        // The stand-in for a window of another origin is a global object without an interface object.
-        _ if name == "CrossOriginWindow" => false,
         true => {
             WORKER_ONLY.contains(&name)
                 || EVERYWHERE.contains(&name)

@@ -61,7 +61,13 @@ fn build_path(target: Gc<EventTarget>, event: &Event) -> Vec<Stop> {
         None => related.clone(),
     };
     let Some(origin) = target.cast::<Node>().map(|node| node.id) else {
-        return vec![Stop { current: target.clone(), target, related: related_from(None), is_at_target: true }];
+        let stop = |current| Stop {
+            is_at_target: current == target,
+            current,
+            target: target.clone(),
+            related: related_from(None),
+        };
+        return std::iter::successors(Some(target.clone()), crate::indexed_db::event_parent).map(stop).collect();
     };
     let parent_of = |&id: &NodeId| match dom[id].as_shadow_root() {
         Some(shadow) => (event.init.get().composed || id != dom[origin].root).then_some(shadow.host),
@@ -195,7 +201,7 @@ fn call_listener(event: &Gc<Event>, stop: &Stop, body: &ListenerBody) {
     let is_hidden = stop.current.cast::<Node>().is_some_and(|node| dom().containing_shadow(node.id).is_some());
     let outer_event =
         window.as_ref().filter(|_| !is_hidden).map(|window| window.current_event.replace(Some(event.clone())));
-    script::run(realm, || {
+    let result = script::run(realm, || {
         let (this, argument) = ((&stop.current).to_js(realm), event.to_js(realm));
         match body {
             ListenerBody::Handler(_) => crate::html::event_handlers::call(callback, &stop.current, event),
@@ -203,6 +209,9 @@ fn call_listener(event: &Gc<Event>, stop: &Stop, body: &ListenerBody) {
             _ => callback.call_method(realm, "handleEvent", &[argument]),
         }
     });
+    if result.is_none() {
+        event.set(Flags::LISTENER_THREW, true);
+    }
     if let Some((window, outer_event)) = window.zip(outer_event) {
         window.current_event.replace(outer_event);
     }

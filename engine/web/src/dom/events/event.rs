@@ -28,6 +28,7 @@ bitflags::bitflags! {
         const UNINITIALIZED = 1 << 4;
         const DISPATCHING = 1 << 5;
         const UNTRUSTED = 1 << 6;
+        const LISTENER_THREW = 1 << 7;
     }
 }
 
@@ -92,6 +93,10 @@ impl Event {
             ..self.init.get()
         });
         true
+    }
+
+    pub fn listener_threw(&self) -> bool {
+        self.has(Flags::LISTENER_THREW)
     }
 
     pub fn is_kind(&self, kind: &str) -> bool {

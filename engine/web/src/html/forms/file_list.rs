@@ -1,9 +1,8 @@
 //! <https://w3c.github.io/FileAPI/#filelist-section>
 
-use tine_js::{Exotic, exotic};
-
 use crate::file_api::File;
 use crate::prelude::*;
+use crate::webidl::indexed_getter;
 
 #[derive(Native, Default)]
 #[native(exotic)]
@@ -23,18 +22,14 @@ impl FileList {
     }
 }
 
-impl Exotic for FileList {
-    fn kinds(&self) -> u8 {
-        exotic::INDEXED
-    }
-
-    fn index_count(&self) -> u32 {
-        self.length()
-    }
-
-    fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-        Some(self.item(index)?.to_js(realm))
-    }
-}
-
+indexed_getter!(FileList);
 extend!(FileList, Members::indexed_iterator);
+
+submit!(crate::html::structured_clone::Serializable {
+    capture: |native| {
+        let files: Vec<_> = native.cast::<FileList>()?.files.borrow().iter().map(|file| File::clone(file)).collect();
+        Some(std::sync::Arc::new(move |realm| {
+            FileList { files: RefCell::new(files.iter().cloned().map(Gc::new).collect()) }.to_js(realm)
+        }))
+    },
+});
