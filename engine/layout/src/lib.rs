@@ -15,7 +15,7 @@ mod paint;
 mod picture;
 pub mod scene;
 mod styles;
-mod svg;
+pub mod svg;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -38,6 +38,7 @@ pub struct Layout {
     viewport: Size,
     derived: RefCell<geometry::Derived>,
     scroll_events: Vec<NodeId>,
+    svg: RefCell<svg::Known>,
 }
 
 impl Layout {
@@ -46,6 +47,7 @@ impl Layout {
             tree: BoxTree::new(document),
             viewport: Size::ZERO,
             derived: RefCell::default(),
+            svg: RefCell::default(),
 
             scroll_events: Vec::new(),
         }

@@ -108,6 +108,10 @@ pub trait StyleExt {
         Extra::LineClamp.of(self.values()).parse().ok()
     }
 
+    fn hides_content(&self) -> bool {
+        Extra::ContentVisibility.of(self.values()) == "hidden"
+    }
+
     fn has_mask(&self) -> bool {
         self.values().get_svg().mask_image.0.iter().any(|image| !matches!(image, style::values::computed::Image::None))
     }

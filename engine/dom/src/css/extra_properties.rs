@@ -58,7 +58,8 @@ extras! {
     StopOpacity: "stop-opacity", "1", ANY, false;
     TextAnchor: "text-anchor", "start", ANY, true;
     TransformBox: "transform-box", "view-box", ANY, false;
-    // The one value of `background-clip` that Stylo lacks.
+    // The values of these that Stylo lacks.
+    SvgPointerEvents: "+pointer-events", "auto", ANY, true;
     BackgroundClip: "+background-clip", "border-box", ANY, false;
     // The descriptors of `@page`, which the root element takes.
     PageSize: "+size", "auto", ANY, false;
@@ -150,6 +151,10 @@ pub fn expand<'a>(name: &str, value: &'a str) -> Option<Vec<(&'static str, &'a s
     let value = value.trim_ascii();
     let names = match (name, value) {
         ("word-break", "break-word") => return Some(vec![("overflow-wrap", "anywhere")]),
+        ("pointer-events", "" | "auto" | "none" | "inherit" | "initial" | "unset" | "revert") => return None,
+        ("pointer-events", _) if !value.contains('(') => {
+            return Some(vec![("pointer-events", "auto"), (&stand_ins("+pointer-events")?[0], value)]);
+        }
         ("background-clip" | "-webkit-background-clip", "text") => stand_ins("+background-clip")?,
         _ => stand_ins(name)?,
     };

@@ -52,6 +52,8 @@ const HTML_HINTS: &[Hint] = &[
     (HEADINGS, "align", &["text-align"], verbatim),
     (WITH_BACKGROUND, "bgcolor", &["background-color"], color),
     (WITH_BACKGROUND, "background", &["background-image"], |url| (!url.is_empty()).then(|| format!("url({url:?})"))),
+    (&["frameset"], "cols", &["grid-template-columns"], tracks),
+    (&["frameset"], "rows", &["grid-template-rows"], tracks),
     (&["body"], "text", &["color"], color),
     (&["body"], "marginwidth", &["margin-left", "margin-right"], pixels),
     (&["body"], "leftmargin", &["margin-left", "margin-right"], pixels),
@@ -144,13 +146,14 @@ impl Dom {
     /// Parses each value on its own, so that one cannot declare a second property.
     fn parse_hints(&self, id: NodeId, hints: Vec<(&str, String)>) -> Option<Declarations> {
         let mut block = PropertyDeclarationBlock::new();
-        for (property, value) in hints {
+        let lowered =
+            hints.iter().flat_map(|(name, value)| super::expand(name, value).unwrap_or_else(|| vec![(name, value)]));
+        for (property, value) in lowered {
             let mut parsed = SourcePropertyDeclaration::default();
             let outcome = style::properties::parse_one_declaration_into(
                 &mut parsed,
-                PropertyId::parse_enabled_for_all_content(super::stand_ins(property).map_or(property, |own| &own[0]))
-                    .ok()?,
-                &value,
+                PropertyId::parse_enabled_for_all_content(property).ok()?,
+                value,
                 Origin::Author,
                 &self.document(id).base_url,
                 None,
@@ -164,6 +167,16 @@ impl Dom {
         }
         (!block.is_empty()).then(|| Arc::new(self.style_lock().wrap(block)))
     }
+}
+
+/// <https://html.spec.whatwg.org/#rules-for-parsing-a-list-of-dimensions>
+fn tracks(text: &str) -> Option<String> {
+    let track = |part: &str| match (integer(part), part.trim_ascii().chars().last()) {
+        (share, Some('*')) => format!("{}fr", share.unwrap_or(1)),
+        (share, Some('%')) => format!("minmax(0, {}%)", share.unwrap_or(0)),
+        (length, _) => format!("{}px", length.unwrap_or(0)),
+    };
+    Some(text.split(',').map(track).collect::<Vec<_>>().join(" "))
 }
 
 fn verbatim(text: &str) -> Option<String> {

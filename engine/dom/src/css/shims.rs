@@ -73,7 +73,9 @@ fn declaration_at(text: &str, mark: &str) -> Option<(usize, String)> {
     let (name, rest) = text.split_at(text.find(|c| !is_name(c))?);
     let name = if mark.is_empty() { Cow::Borrowed(name) } else { format!("{mark}{name}").into() };
     let rest = rest.trim_ascii_start().strip_prefix(':')?;
-    if stand_ins(&name).is_none() && !matches!(&*name, "word-break" | "background-clip" | "-webkit-background-clip") {
+    if stand_ins(&name).is_none()
+        && !matches!(&*name, "word-break" | "pointer-events" | "background-clip" | "-webkit-background-clip")
+    {
         return None;
     }
     let (value, after) = rest.split_at(value_length(rest)?);

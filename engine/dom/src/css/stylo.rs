@@ -502,7 +502,11 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
             note_images(node, &data.styles);
         }
         if was_hidden != data.styles.is_display_none() {
-            dom.flat_parent(node.0).into_iter().for_each(|parent| dom.damage(parent, Damage::CHILDREN));
+            // Of the elements in an `<svg>`, only this one has a box.
+            let reach = if node.element().name.local == crate::local_name!("foreignObject") { usize::MAX } else { 1 };
+            let parent =
+                dom.flat_ancestors(node.0).skip(1).take(reach).find(|&parent| dom[parent].has(NodeFlags::RENDERED));
+            parent.into_iter().for_each(|parent| dom.damage(parent, Damage::CHILDREN));
         }
         if !was_styled || data.damage.contains(style::selector_parser::RestyleDamage::RELAYOUT) {
             dom.damage(node.0, Damage::STYLE);

@@ -216,7 +216,7 @@ impl Collector<'_, '_> {
             Some(&local_name!("noscript")) if dom.document(node).is_scripted => return,
             _ => {}
         }
-        let Some(styles) = dom.styles(node) else { return };
+        let Some(styles) = dom.styles(node).filter(|styles| !styles.primary().hides_content()) else { return };
         let [before, after] = PSEUDO_ELEMENTS.map(|(part, pseudo)| {
             styles
                 .pseudos

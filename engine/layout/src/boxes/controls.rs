@@ -6,6 +6,7 @@ use style::values::computed::{Appearance, Length, LengthPercentage};
 use style::values::generics::NonNegative;
 use style::values::generics::length::GenericMargin;
 use stylo_taffy::StyleFlags;
+use tine_dom::css::Extra;
 use tine_dom::{Content, Dom, ElementState, LocalName, Node, NodeFlags, NodeId, local_name, ns};
 
 use super::build::Collector;
@@ -13,7 +14,6 @@ use super::{BoxId, BoxTree, Kind, NaturalSize, Part, Replaced, Shows};
 use crate::inline::{Field, Source};
 use crate::picture::Picture;
 use crate::styles::{INITIAL, Style, StyleExt};
-use crate::svg::InlineSvg;
 
 /// The room for a `<select>`'s arrow.
 const ARROW_WIDTH: f32 = 16.0;
@@ -34,12 +34,13 @@ pub enum Widget {
 pub(super) fn is_replaced(dom: &Dom, element: NodeId) -> bool {
     let name = &dom.element(element).name;
     match name.ns {
-        ns!(svg) => true,
+        ns!(svg) => name.local != local_name!("foreignObject"),
         ns!(html) => matches!(
             &*name.local,
             "audio"
                 | "canvas"
                 | "embed"
+                | "frame"
                 | "iframe"
                 | "img"
                 | "input"
@@ -102,8 +103,7 @@ impl Collector<'_, '_> {
         let node = &dom[self.tree[id].node];
         let Some(element) = node.as_element().filter(|_| self.tree[id].part == Part::Element) else { return false };
         if element.name.ns == ns!(svg) {
-            self.watch_descendants();
-            return self.replace(InlineSvg::natural_size(node), Shows::Svg(InlineSvg::default()));
+            return is_replaced(dom, node.id) && self.add_svg(node);
         }
         let picture = match element.content() {
             Some(Content::Picture(picture)) => picture.clone().downcast::<Picture>().ok(),
@@ -118,7 +118,7 @@ impl Collector<'_, '_> {
             }
             (_, Some(picture)) => self.replace(picture.natural, Shows::Picture(picture)),
             ("img", _) => self.add_missing_image(node),
-            ("audio" | "embed" | "iframe" | "video", _) => match element.content() {
+            ("audio" | "embed" | "frame" | "iframe" | "video", _) => match element.content() {
                 Some(&Content::Document(document)) => self.replace(NaturalSize::default(), Shows::Document(document)),
                 _ => self.replace(NaturalSize::default(), Shows::Nothing),
             },
@@ -149,6 +149,23 @@ impl Collector<'_, '_> {
             }
             _ => false,
         }
+    }
+
+    fn add_svg(&mut self, node: &Node) -> bool {
+        for (object, place) in self.tree.foreign_objects(self.dom, node.id) {
+            // A change to a group around it moves it.
+            self.dom
+                .ancestors(object)
+                .take_while(|&group| group != node.id)
+                .for_each(|group| self.dom[group].set(NodeFlags::RENDERED, true));
+            self.add_child(self.container, object);
+            self.tree
+                .box_of(object)
+                .into_iter()
+                .zip([place])
+                .for_each(|(id, place)| self.tree[id].foreign = Some(Box::new(place)));
+        }
+        self.replace(crate::svg::natural_size(node), Shows::Svg)
     }
 
     /// Makes any change below the container rebuild it.
@@ -282,7 +299,10 @@ impl Collector<'_, '_> {
         self.add_field(text, field)
     }
 
-    fn add_field(&mut self, text: String, field: Field) -> bool {
+    fn add_field(&mut self, text: String, mut field: Field) -> bool {
+        if Extra::FieldSizing.of(&self.tree[self.container].style) == "content" && !field.has_arrow {
+            (field.width, field.height) = (None, None);
+        }
         let (id, node) = (self.container, self.tree[self.container].node);
         let own = &mut self.tree[id];
         (own.kind, own.is_snug) = (Kind::Block, true);

@@ -24,7 +24,7 @@ use crate::fonts::Fonts;
 use crate::inline::Lines;
 use crate::picture::Picture;
 use crate::styles::{INITIAL, Style, StyleExt};
-use crate::svg::InlineSvg;
+use crate::svg::ForeignPlace;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct BoxId(u32);
@@ -76,7 +76,7 @@ pub struct NaturalSize {
 pub enum Shows {
     Nothing,
     Picture(Rc<Picture>),
-    Svg(InlineSvg),
+    Svg,
     Document(NodeId),
     Widget(Widget),
 }
@@ -104,6 +104,7 @@ pub struct LayoutBox {
     /// A form control or legend, which does not stretch to the width of its container.
     pub is_snug: bool,
     pub is_inert: bool,
+    pub(crate) foreign: Option<Box<ForeignPlace>>,
     /// Of a table cell or column: how many columns and rows it covers.
     pub extent: [u16; 2],
     /// The text of a list item's outside marker.
@@ -136,6 +137,7 @@ impl LayoutBox {
             flags: StyleFlags::empty(),
             is_snug: false,
             is_inert: false,
+            foreign: None,
             extent: [1, 1],
             marker: None,
             layout: taffy::Layout::new(),

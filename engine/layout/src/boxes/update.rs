@@ -4,7 +4,7 @@ use style::values::computed::Overflow;
 use tine_dom::css::Extra;
 use tine_dom::{Damage, Dom, NodeFlags, NodeId, local_name};
 
-use super::{BoxId, BoxTree, Kind, Part, Shows, VIEWPORT};
+use super::{BoxId, BoxTree, Kind, Part, VIEWPORT};
 use crate::styles::{Style, StyleExt};
 
 impl BoxTree {
@@ -65,6 +65,9 @@ impl BoxTree {
                 }
             }
         }
+        if self[id].foreign.is_some() && !damage.difference(Damage::CHILDREN).is_empty() {
+            self[id].parent.into_iter().for_each(|svg| self.mark_stale(svg));
+        }
         let is_inert = dom[node].attribute(&local_name!("inert")).is_some();
         let reads_attributes = damage.contains(Damage::CONTENT) && self.reads_attributes(dom, id);
         if reads_attributes && dom[node].is_html(&local_name!("li")) {
@@ -75,9 +78,6 @@ impl BoxTree {
         } else if damage.contains(Damage::PAINT) || is_inert != self[id].is_inert {
             self[id].is_inert = is_inert;
             self.inclusive_ancestors(id).for_each(|id| self[id].overflow.set(None));
-            if let Some(Shows::Svg(_)) = self[id].shows() {
-                self.mark_stale(id);
-            }
         } else {
             return false;
         }

@@ -15,6 +15,7 @@ use taffy::{
     MaybeMath, OofCandidate, OofCandidates, OofPositioningArea, Point, RequestedAxis, RunMode, Size, SizingMode,
 };
 use tine_dom::QuirksMode;
+use tine_dom::css::Extra;
 
 pub use self::cache::Cache;
 use crate::boxes::{BoxId, BoxTree, Kind, LayoutBox, VIEWPORT};
@@ -77,6 +78,7 @@ impl BoxTree {
         }
         apply_size_containment(&self[id], &mut input);
         self.apply_content_limits(id, &mut input);
+        self.settle_flex_width(id, &mut input);
         let mut output = self.compute_uncached(id, input, floats.as_deref_mut());
         if input.run_mode == RunMode::PerformLayout {
             self.layout_count += 1;
@@ -113,7 +115,13 @@ impl BoxTree {
             Kind::Grid => taffy::compute_grid_layout(self, id.into(), input),
             Kind::Table => self.compute_table(id, input),
             Kind::Lines(_) => self.compute_lines(id, input, floats),
-            Kind::Replaced(replaced) => replaced::compute(own.used(), replaced, input),
+            Kind::Replaced(replaced) => {
+                let output = replaced::compute(own.used(), replaced, input);
+                if input.run_mode == RunMode::PerformLayout {
+                    self.place_foreign_objects(id, output.size, input.parent_size.width);
+                }
+                output
+            }
             _ => self
                 .compute_columns(id, input)
                 .unwrap_or_else(|| taffy::compute_block_layout(self, id.into(), input, floats)),
@@ -132,6 +140,20 @@ impl BoxTree {
             };
             own.map(|baseline| child.layout.location.y + baseline)
         })
+    }
+
+    /// Taffy sizes the items of a flex container that fits its content before it knows what their percentages are of.
+    fn settle_flex_width(&mut self, id: BoxId, input: &mut LayoutInput) {
+        let is_open = input.known_dimensions.width.is_none() && input.axis != RequestedAxis::Horizontal;
+        let is_relative = |&item: &BoxId| {
+            let position = self[item].style.get_position();
+            has_percentage(&position.width) || has_max_percentage(&position.max_width)
+        };
+        if is_open && matches!(self[id].kind, Kind::Flex) && self[id].children.iter().any(is_relative) {
+            let measure = LayoutInput { run_mode: RunMode::ComputeSize, axis: RequestedAxis::Horizontal, ..*input };
+            input.known_dimensions.width = Some(self.compute(id, measure, None).size.width);
+            input.known_dimensions_are_definite.width = true;
+        }
     }
 
     /// `min-width` and `max-width` given as keywords, which Taffy does not know.
@@ -178,11 +200,16 @@ impl BoxTree {
 /// <https://drafts.csswg.org/css-contain/#containment-size>
 fn apply_size_containment(own: &LayoutBox, input: &mut LayoutInput) {
     let (contain, container) = (own.style.get_box().contain, own.style.get_box().container_type);
-    let is_down = contain.contains(Contain::BLOCK_SIZE) || container.contains(ContainerType::SIZE);
+    let is_down =
+        contain.contains(Contain::BLOCK_SIZE) || container.contains(ContainerType::SIZE) || own.style.hides_content();
     if is_down || contain.contains(Contain::INLINE_SIZE) || container.contains(ContainerType::INLINE_SIZE) {
         let frame = (own.style.borders() + own.style.paddings(input.parent_size.width)).sum_axes();
         let [preferred, least, most] = own.style.size_limits(input.parent_size, frame);
-        let empty = preferred.unwrap_or(frame).maybe_clamp(least, most);
+        let given = |property: Extra| {
+            crate::length_of(property.of(&own.style).trim_start_matches("auto "), 0.0).unwrap_or(0.0) as f32
+        };
+        let content = Size { width: given(Extra::ContainIntrinsicWidth), height: given(Extra::ContainIntrinsicHeight) };
+        let empty = preferred.unwrap_or(frame + content).maybe_clamp(least, most);
         let has_height = is_down && own.style.plain().aspect_ratio().is_none();
         input.known_dimensions =
             input.known_dimensions.or(Size { width: Some(empty.width), height: has_height.then_some(empty.height) });

@@ -6,7 +6,8 @@ use app_units::Au;
 use style::computed_values::border_collapse::T as BorderCollapse;
 use style::computed_values::caption_side::T as CaptionSide;
 use style::computed_values::table_layout::T as TableLayout;
-use style::values::computed::{BorderSideWidth, BorderStyle, Size as StyleSize};
+use style::values::computed::{AlignmentBaseline, BorderSideWidth, BorderStyle, Size as StyleSize};
+use style::values::generics::box_::BaselineShift;
 use style::values::specified::box_::DisplayInside;
 use taffy::{
     AvailableSpace, CoreStyle, LayoutInput, LayoutOutput, MaybeMath, OofCandidates, OofPositioningArea, Point,
@@ -229,7 +230,7 @@ impl BoxTree {
         let xs = offsets(&columns.distribute(width - extra), frame.left + grid.spacing.width, grid.spacing.width);
         let mut output = LayoutOutput::from_outer_size(Size { width, height: 0.0 });
         self.place_captions(&grid, CaptionSide::Top, &mut output);
-        let mut heights = self.row_heights(&grid, &xs);
+        let [mut heights, baselines] = self.row_heights(&grid, &xs);
         let height = input.known_dimensions.height.maybe_sub(output.size.height).or(size.height);
         let height = height.unwrap_or(0.0).maybe_clamp(least.height, most.height);
         let gaps = frame.vertical_axis_sum() + grid.spacing.height * (heights.len() + 1) as f32;
@@ -246,7 +247,7 @@ impl BoxTree {
         output.size.height = (ys[heights.len()] + frame.bottom).max(output.size.height + height);
         self.place_captions(&grid, CaptionSide::Bottom, &mut output);
         if input.run_mode == RunMode::PerformLayout {
-            self.place_rows(&grid, [&xs, &ys], &mut output);
+            self.place_rows(&grid, [&xs, &ys, &baselines], &mut output);
             let border = style.borders();
             let (size, offset) = (output.size - border.sum_axes(), Point { x: border.left, y: border.top });
             output.oof_positioning_area = Some(OofPositioningArea { size, offset });
@@ -268,25 +269,60 @@ impl BoxTree {
         }
     }
 
-    fn row_heights(&mut self, grid: &Grid, xs: &[f32]) -> Vec<f32> {
+    /// Also returns how far each row's baseline lies below its top.
+    fn row_heights(&mut self, grid: &Grid, xs: &[f32]) -> [Vec<f32>; 2] {
+        let parent_size = Size { width: Some(extent(xs, &(0..grid.column_count), grid.spacing.width)), height: None };
         let given = |tree: &BoxTree, id: BoxId| {
             let style = tree[id].used();
-            style.size_limits(Size::NONE, (style.borders() + style.paddings(None)).sum_axes())[0].height.unwrap_or(0.0)
+            let frame = (style.borders() + style.paddings(parent_size.width)).sum_axes();
+            style.size_limits(Size::NONE, frame)[0].height.unwrap_or(0.0)
         };
         let mut heights: Vec<f32> = grid.rows.iter().map(|&row| given(self, row)).collect();
-        let (single, spanning): (Vec<&Cell>, Vec<&Cell>) = grid.cells.iter().partition(|cell| cell.rows.len() == 1);
-        for cell in single.into_iter().chain(spanning) {
+        let (mut baselines, mut contents) = (vec![0.0f32; heights.len()], Vec::new());
+        for cell in &grid.cells {
             let known_dimensions = Size { width: Some(extent(xs, &cell.columns, grid.spacing.width)), height: None };
-            let (run_mode, sizing_mode) = (RunMode::ComputeSize, SizingMode::ContentSize);
-            let content =
-                self.compute(cell.id, LayoutInput { run_mode, sizing_mode, known_dimensions, ..PERFORM }, None);
-            let gaps = grid.spacing.height * (cell.rows.len() - 1) as f32;
-            stretch(&mut heights[cell.rows.clone()], content.size.height.max(given(self, cell.id)) - gaps);
+            // Only a full layout finds the baseline.
+            let is_aligned = self.is_baseline_cell(cell.id) && grid.column_count > 1;
+            let run_mode = if is_aligned { RunMode::PerformLayout } else { RunMode::ComputeSize };
+            let input = LayoutInput {
+                run_mode,
+                sizing_mode: SizingMode::ContentSize,
+                known_dimensions,
+                parent_size,
+                ..PERFORM
+            };
+            let content = self.compute(cell.id, input, None);
+            let baseline = content.baselines.first.filter(|_| is_aligned);
+            baselines[cell.rows.start] = baselines[cell.rows.start].maybe_max(baseline);
+            contents.push((cell, content.size.height, baseline));
         }
-        heights
+        contents.sort_by_key(|(cell, ..)| cell.rows.len() > 1);
+        for (cell, height, baseline) in contents {
+            let height = height + baseline.map_or(0.0, |own| baselines[cell.rows.start] - own);
+            let gaps = grid.spacing.height * (cell.rows.len() - 1) as f32;
+            stretch(&mut heights[cell.rows.clone()], height.max(given(self, cell.id)) - gaps);
+        }
+        [heights, baselines]
     }
 
-    fn place_rows(&mut self, grid: &Grid, [xs, ys]: [&[f32]; 2], table: &mut LayoutOutput) {
+    fn is_baseline_cell(&self, cell: BoxId) -> bool {
+        let own = self[cell].style.get_box();
+        own.alignment_baseline == AlignmentBaseline::Baseline && matches!(own.baseline_shift, BaselineShift::Length(_))
+    }
+
+    /// Moves a cell's content down, so that its first baseline is the row's.
+    fn lower_content(&mut self, cell: BoxId, output: &mut LayoutOutput, baseline: f32) {
+        let drop = output.baselines.first.filter(|_| self.is_baseline_cell(cell)).map_or(0.0, |own| baseline - own);
+        if drop > 0.0 {
+            for child in self[cell].children.clone() {
+                self[child].layout.location.y += if self[child].style.is_out_of_flow() { 0.0 } else { drop };
+            }
+            output.baselines.first = Some(baseline);
+            self[cell].cache.forget_performed();
+        }
+    }
+
+    fn place_rows(&mut self, grid: &Grid, [xs, ys, baselines]: [&[f32]; 3], table: &mut LayoutOutput) {
         let size_of = |rows: &Range<usize>, columns: &Range<usize>| Size {
             width: extent(xs, columns, grid.spacing.width),
             height: extent(ys, rows, grid.spacing.height),
@@ -304,14 +340,20 @@ impl BoxTree {
                         .take(4)
                         .any(|id| !self[id].style.get_position().height.is_auto());
                     let known_dimensions_are_definite = Size { width: true, height };
-                    let input =
-                        LayoutInput { known_dimensions: size.map(Some), known_dimensions_are_definite, ..PERFORM };
+                    let parent_size = Size { width: Some(row_size.width), height: None };
+                    let input = LayoutInput {
+                        known_dimensions: size.map(Some),
+                        known_dimensions_are_definite,
+                        parent_size,
+                        ..PERFORM
+                    };
                     let mut output = self.compute(cell.id, input, None);
+                    self.lower_content(cell.id, &mut output, baselines[row]);
                     let x = xs[cell.columns.start] - xs[0];
                     let x = if self[self.styled(*group)].style.is_rtl() { row_size.width - x - size.width } else { x };
                     table.baselines.first =
                         table.baselines.first.or(output.baselines.first.map(|baseline| ys[row] + baseline));
-                    self.place(cell.id, Point { x, y: 0.0 }, &mut output, None, &mut in_row);
+                    self.place(cell.id, Point { x, y: 0.0 }, &mut output, parent_size.width, &mut in_row);
                 }
                 self.place_band(
                     grid.rows[row],

@@ -134,6 +134,12 @@ fn family_name(family: &SingleFontFamily) -> String {
     }
 }
 
+/// The installed families that a style names, as a CSS list of their own names.
+pub(crate) fn installed_families(style: &style_structs::Font) -> String {
+    let names = style.font_family.families.iter().map(family_name).chain([STANDARD_FAMILY.into()]);
+    names.filter_map(|name| Some(format!("'{}'", SYSTEM.family(&name)?.name()))).collect::<Vec<_>>().join(",")
+}
+
 /// The regular face of an installed family, for `local()`.
 pub fn installed_face(family: &str) -> Option<Arc<Face>> {
     SYSTEM.family(&family.to_lowercase())?.face(400.0, FontStyle::Normal).cloned()

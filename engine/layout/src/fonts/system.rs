@@ -31,6 +31,10 @@ pub(super) struct System {
 pub(super) static SYSTEM: LazyLock<System> = LazyLock::new(System::scan);
 
 impl Family {
+    pub fn name(&self) -> &str {
+        self.info.name()
+    }
+
     pub fn face(&self, weight: f32, slant: FontStyle) -> Option<&Arc<Face>> {
         self.faces.get(self.info.match_index(FontWidth::NORMAL, slant, FontWeight::new(weight), true)?)
     }

@@ -7,7 +7,7 @@ use style::values::computed::PointerEvents;
 use style::values::generics::ClipRectOrAuto;
 use style::values::generics::basic_shape::{BasicShape, ClipPath, ShapeRadius};
 use style::values::generics::position::GenericPositionOrAuto;
-use tine_dom::{Dom, ElementState, NodeId};
+use tine_dom::{Dom, ElementState, NodeId, local_name};
 
 use super::Step;
 use crate::Layout;
@@ -18,6 +18,28 @@ use crate::styles::{StyleExt, resolve};
 /// Chromium tests text against the pixel that starts at the point.
 fn touches(rect: Rect, point: Point) -> bool {
     rect.intersect(Rect::from_origin_size(point, (1.0, 1.0))).area() > 0.0 && point.is_finite()
+}
+
+/// <https://html.spec.whatwg.org/#image-map-processing-model>
+fn area_at(dom: &Dom, image: NodeId, point: Point) -> Option<NodeId> {
+    let (_, name) = dom[image].attribute(&local_name!("usemap"))?.split_once('#')?;
+    let is_named =
+        |map: NodeId| [local_name!("name"), local_name!("id")].iter().any(|key| dom[map].attribute(key) == Some(name));
+    let map = dom.descendants(dom[image].root).find(|&map| dom[map].is_html(&local_name!("map")) && is_named(map))?;
+    dom.descendants(map).filter(|&area| dom[area].is_html(&local_name!("area"))).find(|&area| {
+        let text = |name| dom[area].attribute(&name).unwrap_or("");
+        let numbers: Vec<f64> =
+            text(local_name!("coords")).split([',', ' ', ';']).filter_map(|part| part.parse().ok()).collect();
+        match (&*text(local_name!("shape")).to_ascii_lowercase(), &numbers[..]) {
+            ("default", _) => true,
+            ("circ" | "circle", &[x, y, radius, ..]) => point.distance((x, y).into()) <= radius,
+            ("poly" | "polygon", _) => {
+                crate::paint::polygon(numbers.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y))).contains(point)
+            }
+            (_, &[x0, y0, x1, y1, ..]) => Rect::new(x0, y0, x1, y1).abs().contains(point),
+            _ => false,
+        }
+    })
 }
 
 impl Layout {
@@ -36,7 +58,7 @@ impl Layout {
                     steps.find(|&&step| matches!(step, Step::Enter(entered) if entered == id));
                     continue;
                 }
-                Step::Box(id) if self.covers(id, local(id)) => (id, id, None),
+                Step::Box(id) if self.covers(id, local(id)) || self.spills(id) => (id, id, None),
                 Step::Fragment(host, index) => {
                     let Some(lines) = self.tree[host].lines() else { continue };
                     let fragment = &lines.fragments[index as usize];
@@ -54,11 +76,13 @@ impl Layout {
                 continue;
             }
             let inner = match own.shows() {
-                Some(Shows::Svg(svg)) => svg.elements_at(dom, own, local(host)),
+                Some(Shows::Svg) => self.svg_elements_at(dom, target, local(host)),
+                Some(_) => Vec::from_iter(area_at(dom, own.node, local(host) - own.content_box().origin().to_vec2())),
                 _ => Vec::new(),
             };
-            let is_target =
-                own.style.is_visible() && own.style.get_inherited_ui().pointer_events != PointerEvents::None;
+            let is_target = own.style.is_visible()
+                && own.style.get_inherited_ui().pointer_events != PointerEvents::None
+                && (!self.spills(target) || self.covers(target, local(host)));
             if inner
                 .into_iter()
                 .chain(is_target.then_some(text.unwrap_or(own.node)))
@@ -67,6 +91,11 @@ impl Layout {
                 return;
             }
         }
+    }
+
+    /// Whether it is an `<svg>` whose shapes may lie outside it.
+    fn spills(&self, id: BoxId) -> bool {
+        matches!(self.tree[id].shows(), Some(Shows::Svg)) && self.tree[id].overflow_clip().is_none()
     }
 
     fn covers(&self, id: BoxId, point: Point) -> bool {
@@ -96,7 +125,7 @@ impl Layout {
         rect.to_rounded_rect(radii).to_path(0.1)
     }
 
-    /// What a box's `clip` or `clip-path` lets through. A path, or a reference to one, is not applied.
+    /// What a box's `clip` or `clip-path` lets through. `shape()` and references are not applied.
     pub(crate) fn effect_clip(&self, id: BoxId) -> Option<BezPath> {
         let own = Some(&self.tree[id]).filter(|own| !own.is_span())?;
         let kurbo::Size { width, height } = own.border_box().size();
@@ -154,7 +183,10 @@ impl Layout {
                     .iter()
                     .map(|corner| Point::new(resolve(&corner.0, width), resolve(&corner.1, height))),
             ),
-            BasicShape::PathOrShape(_) => return None,
+            BasicShape::PathOrShape(shape) => {
+                let text = style_traits::ToCss::to_css_string(shape);
+                crate::scene::parse_path(text.strip_prefix("path(")?.split('"').nth(1)?)
+            }
         })
     }
 }

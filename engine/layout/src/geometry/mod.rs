@@ -5,6 +5,7 @@ mod order;
 mod pagination;
 mod rects;
 mod scrolling;
+mod snapping;
 mod text;
 
 use std::rc::Rc;
@@ -81,7 +82,8 @@ impl LayoutBox {
     }
 
     pub fn own_transform(&self) -> Affine {
-        self.style.transform(self.border_box().size()).unwrap_or(Affine::IDENTITY)
+        let placed = self.foreign.as_ref().map(|place| place.transform);
+        placed.or_else(|| self.style.transform(self.border_box().size())).unwrap_or(Affine::IDENTITY)
     }
 
     /// What its `overflow` lets through.

@@ -18,6 +18,8 @@ pub struct Scroller {
     pub range: Rect,
     /// Its padding box, from the corner of its border box.
     pub port: Rect,
+    /// Where it brings things into view: its port, less `scroll-padding`.
+    pub snapport: Rect,
     /// From its border box to the viewport.
     pub transform: Affine,
     /// Whether a user can scroll it, across and down.
@@ -104,6 +106,7 @@ impl Layout {
             offset: own.scroll,
             range: self.scroll_range(id),
             port: own.padding_box(),
+            snapport: self.snapport(id),
             transform: self.placement(id).transform,
             is_for_user: [style.overflow_x, style.overflow_y]
                 .map(|axis| !matches!(axis, Overflow::Hidden | Overflow::Clip)),
@@ -129,12 +132,13 @@ impl Layout {
         self.tree.box_of(node).map_or(Vec2::ZERO, |id| self.tree[id].scroll)
     }
 
-    /// Scrolls as near to `offset` as there is room. Returns whether anything moved.
-    pub fn scroll_to(&mut self, node: NodeId, offset: Vec2) -> bool {
+    /// Scrolls as near to `offset` as there is room and snapping allows. Returns whether anything moved. A scroll by
+    /// some distance `is_directed`.
+    pub fn scroll_to(&mut self, node: NodeId, offset: Vec2, is_directed: bool) -> bool {
         let Some(id) = self.tree.box_of(node) else { return false };
         let range = if self.is_scrollable(id) { self.scroll_range(id) } else { Rect::ZERO };
-        let offset =
-            Vec2::new(offset.x.min(range.x1).max(range.x0) + 0.0, offset.y.min(range.y1).max(range.y0) + 0.0).round();
+        let offset = Vec2::new(offset.x.min(range.x1).max(range.x0), offset.y.min(range.y1).max(range.y0));
+        let offset = self.snapped(id, offset, range, is_directed).round() + Vec2::ZERO;
         if std::mem::replace(&mut self.tree[id].scroll, offset) == offset {
             return false;
         }
@@ -159,7 +163,7 @@ impl Layout {
 
     pub(crate) fn clamp_scroll_offsets(&mut self) {
         for id in self.tree.scrolled.clone() {
-            self.scroll_to(self.tree[id].node, self.tree[id].scroll);
+            self.scroll_to(self.tree[id].node, self.tree[id].scroll, false);
         }
     }
 }

@@ -29,9 +29,9 @@ impl Painter<'_> {
             Some(Shows::Picture(picture)) => {
                 self.clipped(&shape, |painter| painter.draw_picture(&own.style, picture, fit(own, picture, area)))
             }
-            Some(Shows::Svg(svg)) => {
-                let Some(drawing) = svg.drawing(self.dom, own) else { return };
-                let draw = |painter: &mut Self| painter.scene.add_svg(&drawing.tree, origin);
+            Some(Shows::Svg) => {
+                let Some(picture) = self.layout.svg_picture(self.dom, id) else { return };
+                let draw = |painter: &mut Self| painter.scene.add_svg(&picture, origin);
                 if own.overflow_clip().is_some() { self.clipped(&shape, draw) } else { draw(self) }
             }
             Some(Shows::Document(document)) => {

@@ -235,7 +235,7 @@ pub(crate) fn polygon(corners: impl IntoIterator<Item = Point>) -> BezPath {
     path
 }
 
-fn polyline(corners: impl IntoIterator<Item = Point>) -> BezPath {
+pub(crate) fn polyline(corners: impl IntoIterator<Item = Point>) -> BezPath {
     let element =
         |(index, corner)| if index == 0 { kurbo::PathEl::MoveTo(corner) } else { kurbo::PathEl::LineTo(corner) };
     corners.into_iter().enumerate().map(element).collect()

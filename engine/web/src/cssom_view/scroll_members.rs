@@ -3,7 +3,7 @@
 use tine_dom::QuirksMode;
 use tine_layout::Vec2;
 
-use super::scrolling::{Alignment, ScrollLogicalPosition, align, scroll_offset, scroll_to};
+use super::scrolling::{Alignment, ScrollLogicalPosition, align, scroll_by, scroll_offset, scroll_to};
 use super::with_layout;
 use crate::prelude::*;
 
@@ -52,12 +52,15 @@ pub(super) fn scrolled_node(element: NodeId) -> NodeId {
 }
 
 fn scroll(node: NodeId, left: Option<f64>, top: Option<f64>, is_relative: bool) {
-    let now = scroll_offset(node);
-    let target = |given: Option<f64>, now: f64| match given.map(|given| if given.is_finite() { given } else { 0.0 }) {
-        Some(given) if is_relative => now + given,
-        given => given.unwrap_or(now),
+    let unchanged = if is_relative { Vec2::ZERO } else { scroll_offset(node) };
+    let side =
+        |given: Option<f64>, unchanged| given.map_or(unchanged, |given| if given.is_finite() { given } else { 0.0 });
+    let target = Vec2::new(side(left, unchanged.x), side(top, unchanged.y));
+    if is_relative {
+        scroll_by(node, target)
+    } else {
+        scroll_to(node, target)
     };
-    scroll_to(node, Vec2::new(target(left, now.x), target(top, now.y)));
 }
 
 fn define_methods(members: &mut Members, node: fn(&Call) -> Result<NodeId>) {

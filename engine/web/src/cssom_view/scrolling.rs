@@ -2,7 +2,7 @@
 
 use tine_layout::{Affine, Rect, Scroller, Vec2};
 
-use super::{VIEW, View, bounding_rect, content_to_viewport, with_layout};
+use super::{VIEW, View, content_to_viewport, with_layout};
 use crate::html::rendering::{RenderingStep, Stage, request_frame};
 use crate::prelude::*;
 
@@ -34,10 +34,18 @@ pub(super) fn scroll_offset(node: NodeId) -> Vec2 {
 
 /// Returns whether anything moved.
 pub(super) fn scroll_to(node: NodeId, offset: Vec2) -> bool {
+    move_to(node, offset, false)
+}
+
+pub(super) fn scroll_by(node: NodeId, distance: Vec2) -> bool {
+    move_to(node, scroll_offset(node) + distance, true)
+}
+
+fn move_to(node: NodeId, offset: Vec2, is_directed: bool) -> bool {
     if offset == Vec2::ZERO && scroll_offset(node) == offset {
         return false;
     }
-    let has_moved = View::of(node).is_some_and(|view| view.layout.borrow_mut().scroll_to(node, offset));
+    let has_moved = View::of(node).is_some_and(|view| view.layout.borrow_mut().scroll_to(node, offset, is_directed));
     if has_moved {
         request_frame();
     }
@@ -64,7 +72,7 @@ fn frame_owner(node: NodeId) -> Option<NodeId> {
 pub fn scroll_by_wheel(node: NodeId, x: f32, y: f32) {
     let moves = |scroller: Scroller| {
         let [across, down] = scroller.is_for_user.map(|is_free| f64::from(u8::from(is_free)));
-        scroll_to(scroller.node, scroller.offset + Vec2::new(f64::from(x) * across, f64::from(y) * down))
+        scroll_by(scroller.node, Vec2::new(f64::from(x) * across, f64::from(y) * down))
     };
     let mut candidates = std::iter::successors(Some(node), |&node| frame_owner(node))
         .flat_map(|node| std::iter::once(node).chain(scrollers_around(node)).chain([Document::of(node).id]));
@@ -92,9 +100,10 @@ fn distance(alignment: Alignment, target: [f64; 2], view: [f64; 2]) -> f64 {
 pub(super) fn scroll_into_view(node: NodeId, mut rect: Rect, [across, down]: [Alignment; 2]) {
     for scroller in scrollers_around(node).into_iter().filter_map(scroller) {
         let (local, port) = (scroller.transform.inverse().transform_rect_bbox(rect), scroller.port);
+        let view = scroller.snapport;
         let shift = Vec2::new(
-            distance(across, [local.x0, local.x1], [port.x0, port.x1]),
-            distance(down, [local.y0, local.y1], [port.y0, port.y1]),
+            distance(across, [local.x0, local.x1], [view.x0, view.x1]),
+            distance(down, [local.y0, local.y1], [view.y0, view.y1]),
         );
         if shift.is_finite() {
             scroll_to(scroller.node, scroller.offset + shift);
@@ -116,7 +125,8 @@ pub(super) fn scroll_into_view(node: NodeId, mut rect: Rect, [across, down]: [Al
 }
 
 pub(super) fn align(node: NodeId, alignments: [Alignment; 2]) {
-    bounding_rect(node).into_iter().for_each(|rect| scroll_into_view(node, rect, alignments));
+    let area = with_layout(node, |layout, dom| Some(layout.bounding_rect(dom, node)? + layout.scroll_margins(node)));
+    area.into_iter().for_each(|area| scroll_into_view(node, area, alignments));
 }
 
 /// As focusing does.

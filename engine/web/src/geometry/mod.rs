@@ -4,10 +4,9 @@ mod matrix;
 mod point;
 mod quad;
 mod rect;
-mod svg_factory;
 
 pub use matrix::{DOMMatrix, FlatMatrixInit};
-pub use point::DOMPoint;
+pub use point::{DOMPoint, DOMPointInit};
 pub use rect::{DOMRect, DOMRectList, DOMRectReadOnly};
 
 /// Gives a read-only interface and its writable child the attributes that are kept in its array `numbers`.

@@ -1,5 +1,7 @@
 //! <https://drafts.fxtf.org/geometry/#DOMPoint>
 
+use tine_layout::Point;
+
 use super::matrix::MatrixInit;
 use super::{numbers, to_json};
 use crate::html::structured_clone::serializable_by_copy;
@@ -8,7 +10,7 @@ use crate::prelude::*;
 const NAMES: [(&str, usize); 4] = [("x", 0), ("y", 1), ("z", 2), ("w", 3)];
 
 #[derive(Dictionary)]
-pub(super) struct DOMPointInit {
+pub struct DOMPointInit {
     #[member(default = 1.0)]
     w: f64,
     x: f64,
@@ -17,6 +19,10 @@ pub(super) struct DOMPointInit {
 }
 
 impl DOMPointInit {
+    pub fn flat(&self) -> Point {
+        Point::new(self.x, self.y)
+    }
+
     pub fn numbers(&self) -> [f64; 4] {
         [self.x, self.y, self.z, self.w]
     }
@@ -32,7 +38,17 @@ pub struct DOMPoint {
     base: DOMPointReadOnly,
 }
 
+impl From<Point> for DOMPoint {
+    fn from(point: Point) -> DOMPoint {
+        DOMPoint::new([point.x, point.y, 0.0, 1.0])
+    }
+}
+
 impl DOMPoint {
+    pub fn flat(&self) -> Point {
+        Point::new(self.numbers.get()[0], self.numbers.get()[1])
+    }
+
     pub fn new(numbers: [f64; 4]) -> DOMPoint {
         DOMPoint { base: DOMPointReadOnly { numbers: numbers.into() } }
     }

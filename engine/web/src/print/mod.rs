@@ -96,6 +96,7 @@ fn fire(page: &Page, kind: &'static str) {
 pub async fn print(page: &Page, options: PrintOptions) -> Result<Vec<u8>, String> {
     fire(page, "beforeprint");
     let outcome = async {
+        crate::html::elements::lazy_loading::load_all(&page.main_frame.window()).await;
         on_paper(page, &options, |_| fetch_backgrounds(page))?.await;
         let url = dom().document(page.main_frame.document().id).url.to_string();
         on_paper(page, &options, |job| {

@@ -33,3 +33,28 @@ impl SVGAnimatedString {
         self.base_val()
     }
 }
+
+/// Declares the animated form of a type, and gives it to the attributes of some interfaces. `$create` takes an element
+/// and an attribute's name. There is no SMIL, so the animated value is the base value.
+macro_rules! animated {
+    ($name:ident($value:ty), $create:expr, { $($interface:ty: $($attribute:ident)*;)* }) => {
+        #[derive(Native)]
+        pub struct $name {
+            value: Gc<$value>,
+        }
+
+        impl $name {
+            fn of(element: Gc<Element>, attribute: &'static str, key: &'static str) -> Gc<$name> {
+                let value = element.attached(attribute, || ($create)(element.clone(), attribute));
+                element.attached(key, || $name { value })
+            }
+        }
+
+        $crate::ui_events::getters!($name, |animated| { baseVal: animated.value.clone(), animVal: animated.value.clone() });
+        $($crate::ui_events::getters!($interface, |element| {$(
+            $attribute: $name::of(element.upcast(), stringify!($attribute), concat!("animated ", stringify!($attribute))),
+        )*});)*
+    };
+}
+
+pub(super) use animated;

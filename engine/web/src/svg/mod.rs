@@ -2,6 +2,10 @@
 
 mod animated;
 mod geometry;
+mod length;
+mod lists;
+mod transform;
+mod view_box;
 
 use self::animated::SVGAnimatedString;
 use crate::dom::ElementInterface;

@@ -34,11 +34,19 @@ fn numbers(corners: [tine_layout::Point; 4]) -> Vec<f64> {
     corners.iter().flat_map(|corner| [corner.x, corner.y]).collect()
 }
 
+/// An element with `display: contents` is where its first box is.
+fn first_box(id: tine_dom::NodeId) -> Option<(tine_dom::NodeId, Rect)> {
+    with_layout(id, |layout, dom| {
+        dom.inclusive_descendants(id).find_map(|node| Some((node, layout.bounding_rect(dom, node)?)))
+    })
+}
+
 async fn get_content_quads(_: Rc<Session>, params: NodeParams) -> Result<Json> {
     let node = params.find()?;
     let outward = cssom_view::viewport_to_page(node.id).ok_or("Could not compute content quads.")?;
+    let boxed = first_box(node.id).map_or(node.id, |(boxed, _)| boxed);
     let quads: Vec<Vec<f64>> =
-        cssom_view::quads(node.id).iter().map(|quad| numbers(quad.0.map(|corner| outward * corner))).collect();
+        cssom_view::quads(boxed).iter().map(|quad| numbers(quad.0.map(|corner| outward * corner))).collect();
     Ok(json!({ "quads": quads }))
 }
 
@@ -71,11 +79,7 @@ async fn scroll_into_view_if_needed(_: Rc<Session>, params: ScrollIntoView) -> R
     if !dom()[id].is_connected() {
         return Err("Node is detached from document".into());
     }
-    // An element with `display: contents` is where its first box is.
-    let first = with_layout(id, |layout, dom| {
-        dom.inclusive_descendants(id).find_map(|node| Some((node, layout.bounding_rect(dom, node)?)))
-    });
-    let (node, bounds) = first.ok_or("Node does not have a layout object")?;
+    let (node, bounds) = first_box(id).ok_or("Node does not have a layout object")?;
     cssom_view::reveal(node, params.rect.map_or(bounds, |area| Rect::from(area) + bounds.origin().to_vec2()));
     Ok(Done {})
 }

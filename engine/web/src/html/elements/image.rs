@@ -1,10 +1,11 @@
-//! <https://html.spec.whatwg.org/#the-img-element>. `loading="lazy"` only keeps an image from delaying the load event.
+//! <https://html.spec.whatwg.org/#the-img-element>
 
 use tine_dom::Content;
 use tine_js::{Attributes, LazyGlobal};
 use tine_layout::{Picture, Point, Size};
 
 use super::image_sources::select_source;
+use super::lazy_loading::{approach, is_lazy};
 use crate::cssom_view::{content_box, fetch_picture, with_layout};
 use crate::dom::tree::{ElementSteps, Step};
 use crate::event_loop::Spawned;
@@ -99,8 +100,8 @@ impl HTMLImageElement {
         {
             this.show(Some(url), Some(picture), false);
         }
-        let is_lazy = this.attribute(&local_name!("loading")).is_some_and(|mode| mode.eq_ignore_ascii_case("lazy"));
-        let hold = (!is_lazy).then(|| this.document().load_gate.hold());
+
+        let hold = (!is_lazy(&this)).then(|| this.document().load_gate.hold());
         let loading = load(this.clone(), window.clone());
         let request = window.spawn(async move {
             loading.await;
@@ -156,6 +157,7 @@ async fn load(image: Gc<HTMLImageElement>, window: Gc<Window>) {
     let (source, images) = (image.source(&window), available(&window));
     let mut picture = source.as_ref().and_then(|key| images.pictures.borrow().get(key).cloned());
     if let Some(key) = source.clone().filter(|_| picture.is_none()) {
+        let _unfinished = approach(&window, &image).await;
         let request = Request::new(key.0.clone(), Destination::Image).for_element(&image);
         picture = fetch_picture(&window, request, f32::from_bits(key.1)).await;
         images.pictures.borrow_mut().extend(picture.clone().map(|picture| (key, picture)));

@@ -6,6 +6,7 @@ pub mod dialog;
 pub mod hyperlink;
 mod image;
 mod image_sources;
+pub(crate) mod lazy_loading;
 mod simple;
 mod table;
 
