@@ -1,5 +1,12 @@
-//! <https://w3c.github.io/webcrypto/>. Every draw asks the kernel, so forks share no state.
+//! <https://w3c.github.io/webcrypto/>
 
+mod algorithm;
+mod formats;
+mod key;
+mod operations;
+mod subtle;
+
+use tine_crypto::fill_random;
 use tine_js::ViewKind;
 
 use crate::prelude::*;
@@ -7,15 +14,13 @@ use crate::prelude::*;
 const MAX_RANDOM_BYTES: usize = 65536;
 
 #[derive(Native)]
-pub struct Crypto;
-
-fn fill(bytes: &mut [u8]) {
-    getrandom::fill(bytes).expect("the system has random numbers");
+pub struct Crypto {
+    subtle: Gc<subtle::SubtleCrypto>,
 }
 
 pub(crate) fn random_uuid() -> String {
     let mut bytes = [0; 16];
-    fill(&mut bytes);
+    fill_random(&mut bytes);
     (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
     let hex = format!("{:032x}", u128::from_be_bytes(bytes));
     [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
@@ -31,7 +36,7 @@ impl Crypto {
             }
             Some(_) => {}
         }
-        let filled = array.with_bytes(|bytes| (bytes.len() <= MAX_RANDOM_BYTES).then(|| fill(bytes))).flatten();
+        let filled = array.with_bytes(|bytes| (bytes.len() <= MAX_RANDOM_BYTES).then(|| fill_random(bytes))).flatten();
         filled
             .map(|()| array)
             .ok_or_else(|| Throw::dom("QuotaExceededError", "At most 65536 random bytes can be asked for."))
@@ -41,12 +46,19 @@ impl Crypto {
     fn uuid(&self) -> String {
         random_uuid()
     }
+
+    #[get]
+    fn subtle(&self) -> &Gc<subtle::SubtleCrypto> {
+        &self.subtle
+    }
 }
+
+extend!(Crypto, |members| ["randomUUID", "subtle"].into_iter().for_each(|name| members.secure(name)));
 
 #[interface]
 impl GlobalScope {
     #[get]
     fn crypto(&self) -> Gc<Crypto> {
-        self.attached("crypto", || Crypto)
+        self.attached("crypto", || Crypto { subtle: Gc::new(subtle::SubtleCrypto) })
     }
 }

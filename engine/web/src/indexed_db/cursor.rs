@@ -6,11 +6,10 @@ use super::key::Key;
 use super::key_range::IDBKeyRange;
 use super::queries::{Handle, read_value};
 use super::request::IDBRequest;
-use super::require;
 use super::storage::{Direction, Position, Span, narrow};
 use crate::prelude::*;
 use crate::ui_events::getters;
-use crate::webidl::EnforcedU32;
+use crate::webidl::{EnforcedU32, require};
 
 /// What script sees of the record that a cursor is at.
 #[derive(Trace, Default)]

@@ -10,7 +10,6 @@ use tine_js::Utf16;
 use super::key_path::KeyPath;
 use super::object_store::IDBObjectStore;
 use super::request::IDBVersionChangeEvent;
-use super::require;
 use super::storage::{Database, Schema, Store, VersionChange};
 use super::transaction::{Durability, IDBTransaction, Mode};
 use crate::dom::events::dispatch;
@@ -18,6 +17,7 @@ use crate::event_loop::{Ticket, locked};
 use crate::html::DOMStringList;
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
+use crate::webidl::require;
 
 pub const NOT_UPGRADING: &str = "The database is not running a version change transaction.";
 

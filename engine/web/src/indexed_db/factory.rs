@@ -9,13 +9,12 @@ use tine_js::Utf16;
 use super::database::IDBDatabase;
 use super::key::Key;
 use super::request::{IDBOpenDBRequest, IDBRequest, IDBVersionChangeEvent};
-use super::require;
 use super::storage::{Database, Databases, Schema, VersionChange};
 use super::transaction::IDBTransaction;
 use crate::dom::events::dispatch;
-use crate::event_loop::{locked, next_task};
+use crate::event_loop::locked;
 use crate::prelude::*;
-use crate::webidl::EnforcedU64;
+use crate::webidl::{EnforcedU64, require};
 
 #[derive(Native)]
 struct IDBFactory;
@@ -73,7 +72,6 @@ async fn open(request: &Gc<IDBRequest>, database: &Arc<Database>, name: Utf16, v
     let connection = IDBDatabase::connect(request.realm.get(), name, database);
     if version > old {
         let is_committed = IDBTransaction::upgrade(&connection, request, version).await;
-        next_task().await;
         if !is_committed {
             connection.close();
         }

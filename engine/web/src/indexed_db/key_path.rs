@@ -3,9 +3,9 @@
 use tine_js::Attributes;
 
 use super::key::Key;
-use super::require;
 use crate::file_api::{Blob, File};
 use crate::prelude::*;
+use crate::webidl::require;
 
 #[derive(Clone)]
 pub enum KeyPath {

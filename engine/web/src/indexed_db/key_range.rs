@@ -1,10 +1,10 @@
 //! <https://w3c.github.io/IndexedDB/#keyrange>
 
 use super::key::Key;
-use super::require;
 use super::storage::{Position, Span};
 use crate::prelude::*;
 use crate::ui_events::getters;
+use crate::webidl::require;
 
 #[derive(Native)]
 pub struct IDBKeyRange {

@@ -28,8 +28,3 @@ pub(crate) fn event_parent(target: &Gc<EventTarget>) -> Option<Gc<EventTarget>> 
         _ => Some(target.cast::<transaction::IDBTransaction>()?.connection.upcast()),
     }
 }
-
-/// Fails with a `DOMException` unless `condition` holds.
-fn require(condition: bool, name: &'static str, message: &str) -> Result<()> {
-    if condition { Ok(()) } else { Err(Throw::dom(name, message)) }
-}

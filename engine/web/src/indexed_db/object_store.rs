@@ -10,12 +10,12 @@ use super::key_path::KeyPath;
 use super::key_range::IDBKeyRange;
 use super::queries::Handle;
 use super::request::IDBRequest;
-use super::require;
 use super::storage::{Index, Indexes, Position, Schema, Source, Span, Store};
 use super::transaction::IDBTransaction;
 use super::writing::NewRecord;
 use crate::html::DOMStringList;
 use crate::prelude::*;
+use crate::webidl::require;
 
 #[derive(Native)]
 pub struct IDBObjectStore {

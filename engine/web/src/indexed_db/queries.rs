@@ -9,12 +9,11 @@ use super::key::Key;
 use super::key_path::KeyPath;
 use super::key_range::IDBKeyRange;
 use super::request::IDBRequest;
-use super::require;
 use super::storage::{Direction, Indexes, Position, Source};
 use super::transaction::IDBTransaction;
 use crate::prelude::*;
 use crate::ui_events::getters;
-use crate::webidl::EnforcedU32;
+use crate::webidl::{EnforcedU32, require};
 
 /// A store or an index, as one transaction sees it.
 #[derive(Native)]

@@ -36,6 +36,9 @@ impl IDBOpenDBRequest {
 
 impl IDBRequest {
     pub fn new(realm: Realm, source: Option<AnyGc>, transaction: Option<Gc<IDBTransaction>>) -> IDBRequest {
+        // A method of another realm may have been borrowed.
+        let realm =
+            source.as_ref().and_then(|source| source.existing_wrapper(realm.world())).map_or(realm, Object::realm);
         let (realm, transaction) = (Held::new(realm), RefCell::new(transaction));
         IDBRequest { base: EventTarget::default(), realm, source, transaction, outcome: RefCell::default() }
     }

@@ -11,7 +11,6 @@ use tine_js::{AnyGc, Utf16};
 use super::database::IDBDatabase;
 use super::object_store::IDBObjectStore;
 use super::request::IDBRequest;
-use super::require;
 use super::storage::Schema;
 use super::writing::Journal;
 use crate::dom::events::dispatch;
@@ -21,6 +20,7 @@ use crate::html::event_handlers::event_handlers;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
 use crate::ui_events::getters;
+use crate::webidl::require;
 
 #[derive(Enumeration, Clone, Copy, Default, PartialEq)]
 pub enum Mode {

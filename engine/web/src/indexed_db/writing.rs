@@ -5,11 +5,11 @@ use std::sync::Arc;
 use tine_js::Attributes;
 
 use super::key::{Key, Number};
-use super::require;
 use super::storage::{Direction, Index, Indexes, Position, Source, Span, Store};
 use crate::event_loop::{Ticket, locked};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
+use crate::webidl::require;
 
 const MAX_GENERATED_KEY: u64 = 1 << 53;
 

@@ -6,6 +6,13 @@ mod enforce_range;
 pub use dom_exception::DOMException;
 pub use enforce_range::{EnforcedU32, EnforcedU64};
 
+use crate::prelude::*;
+
+/// Fails with a `DOMException` unless `condition` holds.
+pub fn require(condition: bool, name: &'static str, message: &str) -> Result<()> {
+    if condition { Ok(()) } else { Err(Throw::dom(name, message)) }
+}
+
 /// Gives an interface that has `length` and `item` its indexed properties. A block of further methods of `Exotic`
 /// gives it named properties too.
 macro_rules! indexed_getter {
