@@ -43,6 +43,10 @@ pub struct Dom {
     pub(crate) damaged: RefCell<Vec<NodeId>>,
     pub(crate) shared_style: SharedStyle,
     pub(crate) version: u64,
+    /// Until some element has needed its `dir=auto`, changes need not look for one.
+    pub(crate) uses_automatic_direction: std::cell::Cell<bool>,
+    /// The node that `moveBefore` is moving, whose subtree keeps its styles and so its animations.
+    pub(crate) moving: Option<NodeId>,
     /// Every `name` that an element which windows expose by name has had. Most look-ups miss it, and search nothing.
     pub(crate) exposed_names: rustc_hash::FxHashSet<Box<str>>,
 }
@@ -159,6 +163,7 @@ impl Dom {
     pub(crate) fn touch(&mut self, id: NodeId, damage: Damage) {
         self.version += 1;
         self.damage(id, damage);
+        self.update_automatic_directions(id);
     }
 
     #[inline]

@@ -17,6 +17,8 @@ pub struct Document {
     pub quirks_mode: QuirksMode,
     /// Whether scripts run in it, which changes how `<noscript>` parses.
     pub is_scripted: bool,
+    /// From a header or a `<meta>`.
+    pub default_language: Option<String>,
     /// The connected elements with each id, by the root of their tree.
     pub(crate) ids: FxHashMap<(NodeId, style::Atom), SmallVec<[NodeId; 1]>>,
     pub(crate) inert_document: Option<NodeId>,
@@ -34,6 +36,7 @@ impl Document {
             content_type: content_type.into(),
             quirks_mode: QuirksMode::NoQuirks,
             is_scripted: false,
+            default_language: None,
             ids: FxHashMap::default(),
             inert_document: None,
             top_layer: Vec::new(),

@@ -39,6 +39,8 @@ pub(crate) struct RareData {
     pub presentational_hints: Option<Declarations>,
     pub content: Option<Content>,
     pub is_value: Option<LocalName>,
+    /// With `dir=auto`, as of the last change within it.
+    pub was_right_to_left: Option<bool>,
     pub animated_style: Option<Declarations>,
 }
 

@@ -11,6 +11,7 @@ mod attributes;
 mod change;
 mod clone;
 pub mod css;
+mod direction;
 mod document;
 mod element;
 pub mod html;

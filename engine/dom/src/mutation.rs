@@ -41,7 +41,11 @@ impl Dom {
             return DomError::hierarchy("State-preserving atomic move cannot be performed on these nodes.");
         }
         let (start, top_layer) = (self.journal.len(), self.document(node).top_layer.clone());
-        self.pre_insert(parent, node, before)?;
+        self.moving = Some(node);
+        let outcome = self.pre_insert(parent, node, before);
+        self.moving = None;
+        outcome?;
+        self.restyle_moved(node);
         self.document_mut(node).top_layer = top_layer;
         let changes = self.journal.split_off(start).into_iter().filter_map(|change| match change {
             Change::Disconnected(_) => None,
@@ -241,7 +245,9 @@ impl Dom {
             let reports = connection_changes && self[id].is_element();
             if reports && !is_connected {
                 self.index_id(id, false);
-                self.forget_style(id);
+                if self.moving.is_none() {
+                    self.forget_style(id);
+                }
                 self.set_in_top_layer(id, false);
                 self.journal.push(Change::Disconnected(id));
             }

@@ -132,7 +132,10 @@ impl Dom {
 
     pub(super) fn presentational_hints(&self, id: NodeId) -> impl Iterator<Item = Declarations> {
         let own = self.element(id).rare.as_ref().and_then(|rare| rare.presentational_hints.clone());
-        self.hints_from_table(id).into_iter().chain(own)
+        let direction =
+            (self.direction_keyword(id) == Some("auto")).then(|| if self.is_right_to_left(id) { "rtl" } else { "ltr" });
+        let direction = direction.and_then(|direction| self.parse_hints(id, vec![("direction", direction.into())]));
+        self.hints_from_table(id).into_iter().chain(own).chain(direction)
     }
 
     fn hints_from_table(&self, cell: NodeId) -> Option<Declarations> {

@@ -79,6 +79,9 @@ impl Dom {
 
     /// For a node that moved within the flat tree.
     pub(crate) fn forget_subtree_style(&self, top: NodeId) {
+        if self.moving == Some(top) {
+            return;
+        }
         let mut pending: smallvec::SmallVec<[NodeId; 8]> = smallvec::smallvec![top];
         while let Some(node) = pending.pop() {
             if self.is_styled(node) {
@@ -86,6 +89,16 @@ impl Dom {
                 pending.extend(self.flat_children(node));
             }
         }
+    }
+
+    /// For a node that `moveBefore` has moved. Only a place that the next restyle will not reach ends its animations.
+    pub(crate) fn restyle_moved(&self, node: NodeId) {
+        let parent_style =
+            self.flat_parent(node).filter(|&parent| self.is_styled(parent)).and_then(|parent| self.style(parent));
+        if parent_style.is_none_or(|style| style.clone_display().is_none()) {
+            self.forget_subtree_style(node);
+        }
+        self.hint_restyle(node, RestyleHint::restyle_subtree());
     }
 
     /// Runs before the write.

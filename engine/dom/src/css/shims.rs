@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use unicode_bidi::{Direction, get_base_direction_full};
-
 use super::{expand, restore_names, stand_ins};
-use crate::{Dom, ElementState, NodeId, local_name};
+use crate::{Dom, ElementState, NodeId};
 
 const RESERVED: &str = "-tine-";
 
@@ -180,39 +178,5 @@ impl Dom {
             Some("link") => state.contains(ElementState::UNVISITED),
             _ => false,
         }
-    }
-
-    /// <https://html.spec.whatwg.org/#the-directionality>
-    pub fn is_right_to_left(&self, element: NodeId) -> bool {
-        let own = |id: NodeId| match self.direction_keyword(id) {
-            Some("auto") => Some(self.first_strong_direction(id).unwrap_or(false)),
-            keyword => keyword.map(|keyword| keyword == "rtl"),
-        };
-        self.shadow_including_ancestors(element).find_map(own).unwrap_or(false)
-    }
-
-    fn direction_keyword(&self, id: NodeId) -> Option<&'static str> {
-        let value = self[id].html_tag().and(self[id].attribute(&local_name!("dir"))).unwrap_or_default();
-        let keyword = ["ltr", "rtl", "auto"].into_iter().find(|keyword| keyword.eq_ignore_ascii_case(value));
-        keyword.or(self[id].is_html(&local_name!("bdi")).then_some("auto"))
-    }
-
-    fn first_strong_direction(&self, element: NodeId) -> Option<bool> {
-        let of_text = |text: &str| match get_base_direction_full(text) {
-            Direction::Mixed => None,
-            direction => Some(direction == Direction::Rtl),
-        };
-        if let Some(crate::Content::Text(value)) = self.element(element).content() {
-            return of_text(value);
-        }
-        let is_apart = |id: NodeId| {
-            self.direction_keyword(id).is_some()
-                || self[id].html_tag().is_some_and(|tag| matches!(&**tag, "script" | "style" | "textarea"))
-        };
-        let walk = std::iter::successors(self[element].first_child, |&id| match is_apart(id) {
-            true => self.next_after_subtree(element, id),
-            false => self.next_in(element, id),
-        });
-        walk.filter_map(|id| self[id].as_text()).find_map(of_text)
     }
 }

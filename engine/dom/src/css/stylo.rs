@@ -385,13 +385,15 @@ impl<'a> TElement for Handle<'a> {
 
     fn lang_attr(&self) -> Option<AttrValue> {
         let (element, lang) = (self.element(), local_name!("lang"));
-        element.attribute_ns(&ns!(xml), &lang).or(element.attribute(&lang)).map(Into::into)
+        let plain = element.attribute(&lang).filter(|_| matches!(element.name.ns, ns!(html) | ns!(svg)));
+        element.attribute_ns(&ns!(xml), &lang).or(plain).map(Into::into)
     }
 
     fn match_element_lang(&self, own: Option<Option<AttrValue>>, range: &Lang) -> bool {
         let ancestors = self.dom().shadow_including_ancestors(self.0).skip(1);
         let mut inherited = ancestors.filter_map(|ancestor| self.to(Some(ancestor))?.as_element()?.lang_attr());
         let language = own.unwrap_or_else(|| self.lang_attr()).or_else(|| inherited.next());
+        let language = language.or_else(|| self.dom().document(self.0).default_language.as_deref().map(Into::into));
         language.is_some_and(|language| extended_filtering(&language, range))
     }
 

@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
         loop {
             match self.0.feed(&input.0) {
                 TokenizerResult::Done => return None,
-                TokenizerResult::Script(script) => return Some(script),
+                TokenizerResult::Script(script) => return Some(self.0.sink.sink.actual(&script)),
                 TokenizerResult::EncodingIndicator(_) => {}
             }
         }
@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
         }
         let nodes = Collect(RefCell::default());
         self.0.sink.trace_handles(&nodes);
-        nodes.0.into_inner()
+        nodes.0.into_inner().iter().flat_map(|node| [*node, self.0.sink.sink.actual(node)]).collect()
     }
 
     fn run(&self, markup: &str) {

@@ -111,6 +111,8 @@ impl Serializer<'_> {
                 out.extend(options.delegates_focus.then_some(" shadowrootdelegatesfocus=\"\""));
                 out.extend(options.serializable.then_some(" shadowrootserializable=\"\""));
                 out.extend(options.clonable.then_some(" shadowrootclonable=\"\""));
+                let has_own_registry = dom[node].registry.get() != crate::Registry::Global;
+                out.extend(has_own_registry.then_some(" shadowrootcustomelementregistry=\"\""));
                 out.push('>');
             }
             NodeData::Text(text) | NodeData::CData(text) => {

@@ -9,7 +9,7 @@ use html5ever::tree_builder;
 use rustc_hash::FxHashMap;
 
 use crate::{Attribute, Change, Doctype, Dom, LocalName, Namespace, NodeData, NodeFlags, NodeId, QualName};
-use crate::{QuirksMode, ShadowOptions, local_name};
+use crate::{QuirksMode, Registry, ShadowOptions, local_name};
 
 /// As in Chromium, a deeper element becomes a sibling of its parent.
 const MAX_DEPTH: usize = 512;
@@ -17,7 +17,8 @@ const MAX_DEPTH: usize = 512;
 /// Lets the embedder run custom elements' code while a document is parsed.
 #[derive(Clone, Copy)]
 pub struct CustomElements {
-    pub is_defined: fn(NodeId) -> bool,
+    /// If an element has a definition, makes the one that takes its place, which has no attributes yet.
+    pub construct: fn(NodeId) -> Option<NodeId>,
     /// Handles the journal, and with that the reactions, for a document. The tree is not borrowed meanwhile.
     pub react: fn(NodeId),
 }
@@ -32,6 +33,9 @@ pub struct Sink<'a> {
     pub script_line: Cell<u32>,
     /// The shadow root that takes the contents of a `<template shadowrootmode>`.
     shadow_roots: RefCell<FxHashMap<NodeId, NodeId>>,
+    /// The custom element that stands in the tree for one that html5ever knows. It tells where an element will go,
+    /// and so whether to construct it, only after it has made it.
+    constructed: RefCell<FxHashMap<NodeId, NodeId>>,
 }
 
 #[derive(Debug)]
@@ -57,7 +61,12 @@ impl<'a> Sink<'a> {
             line: Cell::new(1),
             script_line: Cell::new(1),
             shadow_roots: RefCell::default(),
+            constructed: RefCell::default(),
         }
+    }
+
+    pub fn actual(&self, known: &NodeId) -> NodeId {
+        self.constructed.borrow().get(known).copied().unwrap_or(*known)
     }
 
     fn create(&self, data: NodeData) -> NodeId {
@@ -68,22 +77,29 @@ impl<'a> Sink<'a> {
 
     /// A custom element is constructed before it has attributes, and connected before it has children.
     fn insert(&self, parent: NodeId, child: NodeOrText<NodeId>, before: Option<NodeId>) {
-        let (Some(embedder), &NodeOrText::AppendNode(node)) = (self.custom_elements.get(), &child) else {
-            return self.attach(parent, child, before);
-        };
+        let NodeOrText::AppendNode(known) = child else { return self.attach(parent, child, before) };
+        let node = self.actual(&known);
         let is_waiting = |dom: &Dom| {
-            dom[parent].owner == self.top
-                && dom[node].as_element().is_some_and(|own| !own.state.contains(crate::ElementState::DEFINED))
+            if dom[node].registry.get() == Registry::Global && dom[parent].registry.get() != Registry::Global {
+                dom[node].registry.set(dom[parent].registry.get());
+            }
+            let is_undefined =
+                dom[node].as_element().is_some_and(|own| !own.state.contains(crate::ElementState::DEFINED));
+            is_undefined && node == known && dom[parent].owner == self.top
         };
-        if !(is_waiting(&self.dom.borrow()) && (embedder.is_defined)(node)) {
-            return self.attach(parent, child, before);
-        }
+        let embedder = self.custom_elements.get().filter(|_| is_waiting(&self.dom.borrow()));
+        let Some((embedder, element)) = embedder.and_then(|embedder| Some((embedder, (embedder.construct)(node)?)))
+        else {
+            return self.attach(parent, NodeOrText::AppendNode(node), before);
+        };
+        self.constructed.borrow_mut().insert(known, element);
         let attributes = self.dom.borrow().element(node).attributes.clone();
-        attributes.iter().for_each(|own| self.dom.borrow_mut().set_attribute_ns(node, own.name.clone(), None));
+        self.dom.borrow()[element].set(NodeFlags::PARSER_CREATED, true);
+        attributes
+            .into_iter()
+            .for_each(|own| self.dom.borrow_mut().set_attribute_ns(element, own.name, Some(own.value)));
         (embedder.react)(self.top);
-        attributes.into_iter().for_each(|own| self.dom.borrow_mut().set_attribute_ns(node, own.name, Some(own.value)));
-        (embedder.react)(self.top);
-        self.attach(parent, child, before);
+        self.attach(parent, NodeOrText::AppendNode(element), before);
         (embedder.react)(self.top);
     }
 
@@ -161,10 +177,11 @@ impl TreeSink for Sink<'_> {
     }
 
     fn append(&self, parent: &NodeId, child: NodeOrText<NodeId>) {
-        self.insert(*parent, child, None);
+        self.insert(self.actual(parent), child, None);
     }
 
     fn append_before_sibling(&self, sibling: &NodeId, child: NodeOrText<NodeId>) {
+        let sibling = &self.actual(sibling);
         let parent = self.dom.borrow()[*sibling].parent;
         if let Some(parent) = parent {
             self.insert(parent, child, Some(*sibling));
@@ -187,13 +204,13 @@ impl TreeSink for Sink<'_> {
 
     fn associate_with_form(&self, control: &NodeId, form: &NodeId, (parent, _): (&NodeId, Option<&NodeId>)) {
         let mut dom = self.dom.borrow_mut();
-        if !dom.contains(*form, *parent) {
+        if !dom.contains(*form, self.actual(parent)) {
             dom.element_mut(*control).rare_mut().parser_form = Some(*form);
         }
     }
 
     fn pop(&self, element: &NodeId) {
-        self.dom.borrow_mut().journal.push(Change::Parsed(*element));
+        self.dom.borrow_mut().journal.push(Change::Parsed(self.actual(element)));
     }
 
     fn get_template_contents(&self, template: &NodeId) -> NodeId {
@@ -227,13 +244,13 @@ impl TreeSink for Sink<'_> {
     }
 
     fn remove_from_parent(&self, node: &NodeId) {
-        self.dom.borrow_mut().remove(*node);
+        self.dom.borrow_mut().remove(self.actual(node));
     }
 
     fn reparent_children(&self, from: &NodeId, to: &NodeId) {
         let mut dom = self.dom.borrow_mut();
-        for child in dom.children(*from).collect::<Vec<_>>() {
-            let _ = dom.pre_insert(*to, child, None);
+        for child in dom.children(self.actual(from)).collect::<Vec<_>>() {
+            let _ = dom.pre_insert(self.actual(to), child, None);
         }
     }
 
@@ -258,7 +275,10 @@ impl TreeSink for Sink<'_> {
             declarative: true,
             available_to_internals: true,
         };
-        let root = self.dom.borrow_mut().attach_shadow(*host, options);
+        let root = self.dom.borrow_mut().attach_shadow(self.actual(host), options);
+        if let Some(root) = root.ok().filter(|_| find("shadowrootcustomelementregistry").is_some()) {
+            self.dom.borrow()[root].registry.set(Registry::None);
+        }
         root.map(|root| self.shadow_roots.borrow_mut().insert(*template, root)).is_ok()
     }
 }

@@ -99,6 +99,7 @@ pub struct Members {
     list: Vec<Member>,
     finishers: Vec<fn(Realm, Object)>,
     secure_names: Vec<&'static str>,
+    unforgeable: Option<&'static str>,
 }
 
 impl Members {
@@ -150,6 +151,11 @@ impl Members {
         });
     }
 
+    /// `[LegacyUnforgeable]`: a read-only attribute is each instance's own. One in a line of interfaces can be.
+    pub fn unforgeable(&mut self, name: &'static str) {
+        self.unforgeable = Some(name);
+    }
+
     /// `[SecureContext]`: other realms lack the member.
     pub fn secure(&mut self, name: &'static str) {
         self.secure_names.push(name);
@@ -178,6 +184,15 @@ impl Members {
     #[doc(hidden)]
     pub fn raw_setter(&mut self, name: &'static str, is_static: bool, function: RawFn) {
         *self.accessor(name.into(), is_static).1 = Some(Body::Raw(function));
+    }
+
+    fn unforgeable_getter(&self, realm: Realm) -> Option<(&'static str, Held<Object>)> {
+        let name = self.unforgeable?;
+        let Definition::Accessor { getter, .. } = self.list.iter().find(|member| member.name == name)?.definition
+        else {
+            return None;
+        };
+        Some((name, Held::new(getter?.instantiate(realm, &["get ", name].concat()))))
     }
 
     fn shown_in(&self, realm: Realm) -> impl Iterator<Item = &Member> {
@@ -214,6 +229,8 @@ impl Class {
 pub(crate) struct InterfaceObjects {
     constructor: Held<Object>,
     prototype: Held<Object>,
+    /// The name and getter of the attribute that each instance has as its own.
+    unforgeable: Option<(&'static str, Held<Object>)>,
 }
 
 impl Body {
@@ -277,7 +294,7 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
         if member.is_static || is_constant {
             member.define(realm, constructor);
         }
-        if !member.is_static {
+        if !member.is_static && members.unforgeable != Some(&member.name) {
             let on_instance = class.placement == Placement::Global && !is_constant;
             member.define(realm, if on_instance { realm.global_object() } else { prototype });
         }
@@ -299,7 +316,12 @@ pub(super) fn interface(realm: Realm, class: &'static Class) -> (Object, Object)
         return (objects.constructor.get(), objects.prototype.get());
     }
     let (constructor, prototype) = create_interface(realm, class);
-    let objects = InterfaceObjects { constructor: Held::new(constructor), prototype: Held::new(prototype) };
+    let unforgeable = class
+        .members()
+        .unforgeable_getter(realm)
+        .or_else(|| data.interfaces.borrow().get(&std::ptr::from_ref(class.parent?).addr())?.unforgeable.clone());
+    let objects =
+        InterfaceObjects { constructor: Held::new(constructor), prototype: Held::new(prototype), unforgeable };
     data.interfaces.borrow_mut().insert(key, objects);
     (constructor, prototype)
 }
@@ -337,8 +359,17 @@ pub(crate) fn wrap(native: &AnyGc, asking: Realm, prototype: Option<Object>) -> 
     if let Some(wrapper) = native.existing_wrapper(world) {
         return wrapper;
     }
-    let prototype = prototype.unwrap_or_else(|| interface(realm, native.native().class()).1);
-    let mut wrapper = Object::with_prototype(realm, prototype.value());
+    let class = native.native().class();
+    let mut wrapper = Object::with_prototype(realm, prototype.unwrap_or_else(|| interface(realm, class).1).value());
+    let own = realm
+        .data()
+        .interfaces
+        .borrow()
+        .get(&std::ptr::from_ref(class).addr())
+        .and_then(|objects| objects.unforgeable.as_ref().map(|(name, getter)| (*name, getter.get())));
+    if let Some((name, getter)) = own {
+        wrapper.define_accessor(name, getter, None, Attributes::PERMANENT);
+    }
     if let Some(behaviour) = native.native().exotic() {
         vm.heap.alias(wrapper, native);
         wrapper = exotic::create_proxy(realm, wrapper, behaviour);

@@ -13,14 +13,28 @@ use crate::prelude::*;
 static WAITING: Local<RefCell<Vec<NodeId>>> = Local::new(RefCell::default);
 
 pub const FOR_PARSER: tine_dom::html::CustomElements = tine_dom::html::CustomElements {
-    is_defined: |element| super::reactions::look_up(element).is_some(),
-    react: |document| {
-        WAITING.get().borrow_mut().push(document);
-        announce_changes();
-        crate::event_loop::checkpoint();
-        WAITING.get().borrow_mut().pop();
-    },
+    construct: construct_for_parser,
+    react: |document| while_parser_waits(document, announce_changes),
 };
+
+fn while_parser_waits<T>(document: NodeId, run: impl FnOnce() -> T) -> T {
+    WAITING.get().borrow_mut().push(document);
+    let result = run();
+    crate::event_loop::checkpoint();
+    WAITING.get().borrow_mut().pop();
+    result
+}
+
+/// <https://html.spec.whatwg.org/#create-an-element-for-the-token>
+fn construct_for_parser(draft: NodeId) -> Option<NodeId> {
+    let definition = super::reactions::look_up(draft)?;
+    // Without a registry the draft is not upgraded.
+    let (document, registry) = (Document::of(draft), dom()[draft].registry.replace(Registry::None));
+    while_parser_waits(document.id, announce_changes);
+    let (name, is) =
+        (html_name(definition.local_name.clone()), (!definition.is_autonomous()).then(|| definition.name.clone()));
+    Some(while_parser_waits(document.id, || create_element(&document, name, is, registry).id))
+}
 
 /// <https://html.spec.whatwg.org/#throw-on-dynamic-markup-insertion-counter>
 pub fn is_parser_waiting(document: NodeId) -> bool {
@@ -83,7 +97,10 @@ pub fn construct_element(call: &Call, tags: &[&str]) -> Result<Object> {
     let definition = definition.filter(fits).ok_or_else(|| Throw::type_error("Illegal constructor"))?;
     let prototype = match definition.constructor.get().get::<Value>(realm, "prototype")? {
         prototype if prototype.as_object().is_some() => prototype,
-        _ => call.callee().get(realm, "prototype")?,
+        _ => {
+            let (home, name) = (definition.constructor.get().realm(), call.callee().get(realm, "name")?);
+            Object::from_js(realm, home.global().get_key(home, name)?)?.get(realm, "prototype")?
+        }
     };
     let upgrading = definition.upgrading.borrow_mut().last_mut().map(Option::take);
     let element = match upgrading {

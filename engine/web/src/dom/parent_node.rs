@@ -88,7 +88,7 @@ impl Node {
     fn replace_children(&self, items: Rest<NodeOrText>) -> Result<()> {
         try_write(|dom| {
             let added = into_node(dom, self.id, items.0)?;
-            dom.check_insertion(self.id, added, None, &dom.children(self.id).collect::<Vec<_>>())?;
+            dom.check_insertion(self.id, added, None, &[])?;
             dom.remove(added);
             dom.replace_all(self.id, Some(added));
             Ok(())

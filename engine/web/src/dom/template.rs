@@ -8,6 +8,7 @@ reflect!(HTMLTemplateElement {
     shadowRootMode: one_of(&["open", "closed"], ""),
     shadowRootDelegatesFocus: Boolean,
     shadowRootClonable: Boolean,
+    shadowRootCustomElementRegistry: Text,
     shadowRootSerializable: Boolean
 });
 

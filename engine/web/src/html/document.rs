@@ -60,6 +60,7 @@ impl Document {
     fn set_cookie(&self, cookie: &str) -> Result<()> {
         self.cookie_source()?
             .into_iter()
+            .filter(|_| !cookie.contains(|c: char| c.is_ascii_control() && c != '\t'))
             .for_each(|(window, url)| window.context.cookies.receive(&url, cookie, CookieAccess::Script));
         Ok(())
     }

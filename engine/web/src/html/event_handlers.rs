@@ -20,6 +20,7 @@ pub const GLOBAL_EVENTS: &[&str] = &[
     "ratechange", "reset", "resize", "scroll", "scrollend", "securitypolicyviolation", "seeked", "seeking", "select",
     "selectionchange", "selectstart", "slotchange", "stalled", "submit", "suspend", "timeupdate", "toggle",
     "transitioncancel", "transitionend", "transitionrun", "transitionstart", "volumechange", "waiting", "wheel",
+    "webkitAnimationEnd", "webkitAnimationIteration", "webkitAnimationStart", "webkitTransitionEnd",
 ];
 
 #[rustfmt::skip]
@@ -54,10 +55,11 @@ pub fn event_handlers(members: &mut Members, events: &'static [&'static str]) {
 
 /// Adds one `on…` attribute, whose setter also runs `effect`.
 pub fn handler_with_effect(members: &mut Members, kind: &'static str, effect: fn(Gc<EventTarget>)) {
-    members.getter(format!("on{kind}"), move |call| {
+    let name = format!("on{}", kind.to_ascii_lowercase());
+    members.getter(name.clone(), move |call| {
         Ok(holder(call.this()?, kind).and_then(|target| current_value(&target, kind)).to_js(call.realm()))
     });
-    members.setter(format!("on{kind}"), move |call| {
+    members.setter(name, move |call| {
         if let Some(target) = holder(call.this()?, kind) {
             set(&target, kind, call.argument(0).as_object().map(|callback| Handler::Compiled(Held::new(callback))));
             effect(target);
@@ -164,6 +166,9 @@ pub(crate) fn call(callback: Object, target: &Gc<EventTarget>, event: &Gc<Event>
             None => (callback.call(realm, this, &[event.to_js(realm)])?, Value::FALSE),
         };
     let asks_to_stay = event.is_kind("beforeunload") && event.is_trusted() && !result.is_nullish();
+    if asks_to_stay {
+        result.to_text(realm)?;
+    }
     if result == cancels || asks_to_stay {
         event.prevent_default();
     }
@@ -172,6 +177,7 @@ pub(crate) fn call(callback: Object, target: &Gc<EventTarget>, event: &Gc<Event>
 
 fn follow_content_attribute(element: NodeId, step: Step) {
     let Some((name, kind)) = step.attribute().and_then(|name| Some((name, name.strip_prefix("on")?))) else { return };
+    let kind = GLOBAL_EVENTS.iter().copied().find(|known| known.eq_ignore_ascii_case(kind)).unwrap_or(kind);
     let is_known = GLOBAL_EVENTS.contains(&kind) || ATTRIBUTE_ONLY_EVENTS.contains(&kind);
     if is_known || WINDOW_EVENTS.contains(&kind) && is_body(element) {
         let source = dom()[element].attribute(name).map(|source| Handler::Source(source.into()));

@@ -16,6 +16,7 @@ pub mod forms;
 mod global_scope;
 mod iframe;
 mod invokers;
+mod language;
 pub mod messaging;
 pub mod microsyntax;
 pub mod navigation;

@@ -283,9 +283,13 @@ impl Document {
 
 #[interface]
 impl Document {
-    fn open(this: Gc<Self>, call: &Call) -> Result<Gc<Document>> {
-        this.reopen(call.caller())?;
-        Ok(this)
+    fn open(this: Gc<Self>, call: &Call) -> Result<Value> {
+        if call.count() < 3 {
+            return this.reopen(call.caller()).map(|_| this.to_js(call.realm()));
+        }
+        let window =
+            this.default_window().ok_or_else(|| Throw::dom("InvalidAccessError", "The document has no window."))?;
+        Ok(Window::open(window, call.convert(0)?, call.convert(1)?, call.convert(2)?)?.to_js(call.realm()))
     }
 
     fn close(&self) -> Result<()> {

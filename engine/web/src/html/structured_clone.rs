@@ -385,6 +385,7 @@ pub struct StructuredSerializeOptions {
 #[interface]
 impl GlobalScope {
     fn structured_clone(&self, realm: Realm, value: Value, options: StructuredSerializeOptions) -> Result<Value> {
-        Serialized::with_transfer(realm, value, &options.transfer)?.restore(realm)
+        Serialized::with_transfer(realm, value, &options.transfer)?
+            .restore(self.existing_realm(realm.world()).unwrap_or(realm))
     }
 }

@@ -18,6 +18,13 @@ pub enum AnimationPlayState {
     Finished,
 }
 
+#[derive(Enumeration, Clone, Copy, PartialEq)]
+pub enum AnimationReplaceState {
+    Active,
+    Removed,
+    Persisted,
+}
+
 /// A promise for the animation, which is made in each world that asks for it.
 #[derive(Trace, Default)]
 struct Signal {
@@ -73,6 +80,7 @@ pub struct Animation {
     rate: Cell<f64>,
     /// It starts to play in the next frame.
     is_pending: Cell<bool>,
+    replace_state: Cell<AnimationReplaceState>,
     ready: Signal,
     finished: Signal,
     /// Where it stood when its values were last computed.
@@ -98,6 +106,7 @@ impl Animation {
             hold,
             rate: 1.0.into(),
             is_pending,
+            replace_state: AnimationReplaceState::Active.into(),
             ready,
             finished,
             shown,
@@ -171,6 +180,19 @@ impl Animation {
     fn queue_event(this: &Gc<Animation>, kind: &str) {
         let event = AnimationPlaybackEvent::new(kind, this.current_time(), this.timeline.current_time());
         this.timeline.queue_event(this.upcast(), Gc::new(event).upcast());
+    }
+
+    pub(super) fn is_removed(&self) -> bool {
+        self.replace_state.get() == AnimationReplaceState::Removed
+    }
+
+    /// For one whose properties later animations have all filled.
+    pub(super) fn remove_unless_persisted(this: &Gc<Animation>) {
+        if this.replace_state.get() == AnimationReplaceState::Active {
+            this.replace_state.set(AnimationReplaceState::Removed);
+            Animation::queue_event(this, "remove");
+            Animation::changed(this, false);
+        }
     }
 
     pub(super) fn changed(this: &Gc<Animation>, did_seek: bool) {
@@ -356,6 +378,16 @@ impl Animation {
         Animation::changed(&this, false);
     }
 
+    #[get]
+    fn replace_state(&self) -> AnimationReplaceState {
+        self.replace_state.get()
+    }
+
+    fn persist(this: Gc<Self>) {
+        this.replace_state.set(AnimationReplaceState::Persisted);
+        Animation::changed(&this, false);
+    }
+
     fn commit_styles(&self) -> Result<()> {
         let Some((effect, target)) = self.effect().zip(self.target()) else { return Ok(()) };
         crate::css::update_style(target.document().id);
@@ -372,4 +404,4 @@ impl Animation {
     }
 }
 
-extend!(Animation, |members| event_handlers(members, &["finish", "cancel"]));
+extend!(Animation, |members| event_handlers(members, &["finish", "cancel", "remove"]));

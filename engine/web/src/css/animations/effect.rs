@@ -1,10 +1,11 @@
 //! <https://drafts.csswg.org/web-animations-1/#the-keyframeeffect-interface>
 
+use style::properties::OwnedPropertyDeclarationId;
 use style::properties::animated_properties::AnimationValueMap;
 
 use super::DocumentTimeline;
 use super::animation::Animation;
-use super::keyframes::{self, Keyframe, Track};
+use super::keyframes::{self, Composite, Keyframe, Track};
 use super::timing::{FillMode, OptionalEffectTiming, Position, Timing};
 use crate::prelude::*;
 
@@ -19,6 +20,7 @@ pub struct KeyframeEffect {
     base: AnimationEffect,
     pub(super) target: Option<Gc<Element>>,
     pub(super) pseudo: Option<String>,
+    composite: Cell<Composite>,
     keyframes: RefCell<Vec<Keyframe>>,
     /// Computed when the effect first shows.
     tracks: RefCell<Option<Vec<Track>>>,
@@ -27,6 +29,7 @@ pub struct KeyframeEffect {
 #[derive(Dictionary, Default)]
 struct KeyframeAnimationOptions {
     base: OptionalEffectTiming,
+    composite: Composite,
     id: String,
     pseudo_element: Nullable<String>,
 }
@@ -90,7 +93,14 @@ impl AnimationEffect {
 impl KeyframeEffect {
     pub(super) fn new(target: Option<Gc<Element>>, pseudo: Option<String>, timing: Timing) -> KeyframeEffect {
         let base = AnimationEffect { timing: timing.into(), animation: RefCell::default() };
-        KeyframeEffect { base, target, pseudo, keyframes: RefCell::default(), tracks: RefCell::default() }
+        KeyframeEffect {
+            base,
+            target,
+            pseudo,
+            composite: Composite::Replace.into(),
+            keyframes: RefCell::default(),
+            tracks: RefCell::default(),
+        }
     }
 
     pub(super) fn needs_tracks(&self) -> bool {
@@ -104,9 +114,13 @@ impl KeyframeEffect {
         self.tracks.replace(style.map(|style| keyframes::tracks(&self.keyframes.borrow(), target.id, &style)));
     }
 
+    pub(super) fn properties(&self) -> Vec<OwnedPropertyDeclarationId> {
+        self.tracks.borrow().iter().flatten().map(Track::property).collect()
+    }
+
     pub(super) fn sample(&self, position: Position, into: &mut AnimationValueMap) {
         if let Some(progress) = self.timing.borrow().output(position) {
-            self.tracks.borrow().iter().flatten().for_each(|track| track.sample(progress, into));
+            self.tracks.borrow().iter().flatten().for_each(|track| track.sample(progress, self.composite.get(), into));
         }
     }
 }
@@ -122,6 +136,7 @@ impl KeyframeEffect {
     ) -> Result<KeyframeEffect> {
         let options = to_dictionary(options);
         let effect = KeyframeEffect::new(target.0, options.pseudo_element.0, Timing::once().updated(options.base)?);
+        effect.set_composite(options.composite);
         effect.set_keyframes(realm, frames).map(|()| effect)
     }
 
@@ -133,6 +148,19 @@ impl KeyframeEffect {
     #[get]
     fn pseudo_element(&self) -> Option<&str> {
         self.pseudo.as_deref()
+    }
+
+    #[get]
+    fn composite(&self) -> Composite {
+        self.composite.get()
+    }
+
+    #[set]
+    fn set_composite(&self, composite: Composite) {
+        if composite != Composite::Auto {
+            self.composite.set(composite);
+            self.changed();
+        }
     }
 
     fn get_keyframes(&self, realm: Realm) -> Object {

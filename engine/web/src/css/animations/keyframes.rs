@@ -9,8 +9,19 @@ use crate::css::declaration::{camel_case, property_named};
 use crate::css::syntax::read;
 use crate::prelude::*;
 
+/// How a value meets the one below it. `Auto` leaves the choice to the effect.
+#[derive(Enumeration, Clone, Copy, Default, PartialEq)]
+pub enum Composite {
+    #[default]
+    Auto,
+    Replace,
+    Add,
+    Accumulate,
+}
+
 #[derive(Clone, Default)]
 pub struct Keyframe {
+    composite: Composite,
     offset: Option<f64>,
     computed_offset: f64,
     easing: Easing,
@@ -45,9 +56,10 @@ fn as_list<T>(value: Either<Vec<T>, T>) -> Vec<T> {
 fn from_list(realm: Realm, list: Object) -> Result<Vec<Keyframe>> {
     let one = |item: Nullable<Held<Object>>| {
         let Some(source) = item.0.map(|item| item.get()) else { return Ok(Keyframe::default()) };
+        let composite = source.get::<Option<_>>(realm, "composite")?.unwrap_or_default();
         let easing = source.get::<Option<String>>(realm, "easing")?.map(|text| Easing::parse(&text)).transpose()?;
         let (offset, values) = (source.get::<Nullable<f64>>(realm, "offset")?.0, properties(realm, source)?);
-        Ok(Keyframe { offset, computed_offset: 0.0, easing: easing.unwrap_or_default(), values })
+        Ok(Keyframe { composite, offset, computed_offset: 0.0, easing: easing.unwrap_or_default(), values })
     };
     Vec::from_js(realm, list.value())?.into_iter().map(one).collect()
 }
@@ -68,6 +80,8 @@ fn from_lists(realm: Realm, source: Object) -> Result<Vec<Keyframe>> {
     }
     let offsets: Vec<Nullable<f64>> = source.get::<Option<_>>(realm, "offset")?.map(as_list).unwrap_or_default();
     frames.iter_mut().zip(offsets).for_each(|(frame, offset)| frame.offset = offset.0);
+    let composites: Vec<Composite> = source.get::<Option<_>>(realm, "composite")?.map(as_list).unwrap_or_default();
+    frames.iter_mut().zip(composites.iter().cycle()).for_each(|(frame, composite)| frame.composite = *composite);
     let easings: Vec<String> = source.get::<Option<_>>(realm, "easing")?.map(as_list).unwrap_or_default();
     for (frame, easing) in frames.iter_mut().zip(easings.iter().cycle()) {
         frame.easing = Easing::parse(easing)?;
@@ -98,15 +112,27 @@ pub fn parse(realm: Realm, source: Option<Object>) -> Result<Vec<Keyframe>> {
 impl Keyframe {
     pub fn to_object(&self, realm: Realm) -> Object {
         let object = Object::new(realm).with(realm, "offset", self.offset).with(realm, "easing", self.easing.text());
-        let object = self.values.iter().fold(object.with(realm, "composite", "auto"), |object, (name, value)| {
-            object.with(realm, &if name.starts_with("--") { name.clone() } else { camel_case(name) }, value)
-        });
+        let object =
+            self.values.iter().fold(object.with(realm, "composite", self.composite), |object, (name, value)| {
+                object.with(realm, &if name.starts_with("--") { name.clone() } else { camel_case(name) }, value)
+            });
         object.with(realm, "computedOffset", self.computed_offset)
     }
 }
 
-/// The offsets, easings and computed values of one property, from 0 to 1.
-pub struct Track(Vec<(f64, Easing, AnimationValue)>);
+/// The keyframes of one property, from 0 to 1.
+pub struct Track {
+    /// What lies below it, unless an earlier animation does.
+    base: AnimationValue,
+    points: Vec<Point>,
+}
+
+struct Point {
+    offset: f64,
+    easing: Easing,
+    /// `None` for an end that the keyframes leave out.
+    value: Option<(AnimationValue, Composite)>,
+}
 
 /// `style` gives the values that the first and last keyframes leave out.
 pub fn tracks(frames: &[Keyframe], element: NodeId, style: &ComputedValues) -> Vec<Track> {
@@ -118,35 +144,54 @@ pub fn tracks(frames: &[Keyframe], element: NodeId, style: &ComputedValues) -> V
         read(&block, |block| {
             for id in block.declarations().iter().map(|declaration| declaration.id().to_physical(style.writing_mode)) {
                 let value = AnimationValue::from_computed_values(id, &computed).filter(|_| id.is_animatable());
-                tracks
-                    .entry(id.to_owned())
-                    .or_default()
-                    .extend(value.map(|value| (frame.computed_offset, frame.easing.clone(), value)));
+                tracks.entry(id.to_owned()).or_default().extend(value.map(|value| Point {
+                    offset: frame.computed_offset,
+                    easing: frame.easing.clone(),
+                    value: Some((value, frame.composite)),
+                }));
             }
         });
     }
-    let complete = |(id, mut points): (OwnedPropertyDeclarationId, Vec<(f64, Easing, AnimationValue)>)| {
-        let underlying =
-            |offset| Some((offset, Easing::default(), AnimationValue::from_computed_values(id.as_borrowed(), style)?));
-        if points.first()?.0 > 0.0 {
-            points.insert(0, underlying(0.0)?);
+    let complete = |(id, mut points): (OwnedPropertyDeclarationId, Vec<Point>)| {
+        let neutral = |offset| Point { offset, easing: Easing::default(), value: None };
+        if points.first()?.offset > 0.0 {
+            points.insert(0, neutral(0.0));
         }
-        if points.last()?.0 < 1.0 {
-            points.push(underlying(1.0)?);
+        if points.last()?.offset < 1.0 {
+            points.push(neutral(1.0));
         }
-        Some(Track(points))
+        Some(Track { base: AnimationValue::from_computed_values(id.as_borrowed(), style)?, points })
     };
     tracks.into_iter().filter_map(complete).collect()
 }
 
+impl Point {
+    fn on_top_of(&self, below: &AnimationValue, default: Composite) -> AnimationValue {
+        let Some((value, own)) = &self.value else { return below.clone() };
+        let combined = match if *own == Composite::Auto { default } else { *own } {
+            Composite::Add => below.animate(value, Procedure::Add),
+            Composite::Accumulate => below.animate(value, Procedure::Accumulate { count: 1 }),
+            Composite::Auto | Composite::Replace => Err(()),
+        };
+        combined.unwrap_or_else(|()| value.clone())
+    }
+}
+
 impl Track {
-    pub fn sample(&self, progress: f64, into: &mut AnimationValueMap) {
-        let index = self.0.partition_point(|point| point.0 <= progress).clamp(1, self.0.len() - 1);
-        let ((start, easing, from), (end, _, to)) = (&self.0[index - 1], &self.0[index]);
-        let progress =
-            if end > start { easing.apply((progress - start) / (end - start)) } else { f64::from(progress >= *end) };
-        let stepped = || if progress < 0.5 { from } else { to }.clone();
-        let value = from.animate(to, Procedure::Interpolate { progress }).unwrap_or_else(|()| stepped());
-        into.insert(value.id().to_owned(), value);
+    pub fn property(&self) -> OwnedPropertyDeclarationId {
+        self.base.id().to_owned()
+    }
+
+    pub fn sample(&self, progress: f64, composite: Composite, into: &mut AnimationValueMap) {
+        let index = self.points.partition_point(|point| point.offset <= progress).clamp(1, self.points.len() - 1);
+        let (start, end) = (&self.points[index - 1], &self.points[index]);
+        let progress = match end.offset - start.offset {
+            0.0 => f64::from(progress >= end.offset),
+            span => start.easing.apply((progress - start.offset) / span),
+        };
+        let [from, to] =
+            [start, end].map(|point| point.on_top_of(into.get(&self.property()).unwrap_or(&self.base), composite));
+        let value = from.animate(&to, Procedure::Interpolate { progress });
+        into.insert(self.property(), value.unwrap_or(if progress < 0.5 { from } else { to }));
     }
 }

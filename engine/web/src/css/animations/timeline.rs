@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use style::properties::PropertyDeclarationBlock;
 use style::properties::animated_properties::AnimationValueMap;
 
@@ -128,7 +128,7 @@ impl DocumentTimeline {
         }
         let mut values: FxHashMap<NodeId, AnimationValueMap> =
             self.stale_targets.take().iter().map(|target| (target.id, Default::default())).collect();
-        for animation in animations.iter().filter(|animation| animation.css.is_none()) {
+        for animation in animations.iter().filter(|animation| animation.css.is_none() && !animation.is_removed()) {
             if let Some((effect, into)) =
                 animation.effect().zip(animation.target().and_then(|target| values.get_mut(&target.id)))
             {
@@ -139,6 +139,21 @@ impl DocumentTimeline {
         for (element, values) in values {
             let block = (!values.is_empty()).then(|| wrap(PropertyDeclarationBlock::from_animation_value_map(&values)));
             dom_cell().borrow_mut().set_animated_style(element, block);
+        }
+    }
+
+    /// <https://drafts.csswg.org/web-animations-1/#removing-replaced-animations>
+    fn remove_replaced(&self) {
+        let mut filled = FxHashSet::default();
+        for animation in self.list().iter().rev().filter(|animation| animation.css.is_none() && !animation.is_removed())
+        {
+            let fills = animation.play_state() == AnimationPlayState::Finished && animation.position().is_in_effect;
+            let Some((effect, target)) = animation.effect().zip(animation.target()).filter(|_| fills) else { continue };
+            let (known, properties) = (filled.len(), effect.properties());
+            filled.extend(properties.iter().map(|property| (target.id, property.clone())));
+            if filled.len() == known && !properties.is_empty() {
+                Animation::remove_unless_persisted(animation);
+            }
         }
     }
 
@@ -163,7 +178,7 @@ impl DocumentTimeline {
                 .effect()
                 .zip(animation.target())
                 .is_some_and(|(effect, target)| picks(target.id, effect.pseudo.is_some()));
-            is_picked && (is_current || animation.position().is_in_effect)
+            is_picked && !animation.is_removed() && (is_current || animation.position().is_in_effect)
         };
         self.list().into_iter().filter(is_wanted).collect()
     }
@@ -182,11 +197,16 @@ fn run_frame(window: &Gc<Window>) {
     }
     timeline.list().iter().for_each(Animation::tick);
     update_style(timeline.document.id);
+    timeline.remove_replaced();
+    update_style(timeline.document.id);
     for animation in timeline.list() {
         animation.css.iter().for_each(|link| link.queue_events(&animation));
         let is_over = matches!(animation.play_state(), AnimationPlayState::Idle | AnimationPlayState::Finished);
         let is_attached = animation.target().is_some_and(|target| target.is_connected());
-        if is_over && !animation.pending() && !(animation.position().is_in_effect && is_attached) {
+        if is_over
+            && !animation.pending()
+            && !(animation.position().is_in_effect && is_attached && !animation.is_removed())
+        {
             timeline.animations.borrow_mut().remove(&animation.serial);
         }
     }

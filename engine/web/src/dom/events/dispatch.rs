@@ -33,6 +33,7 @@ struct Stop {
     target: Gc<EventTarget>,
     related: Option<Gc<EventTarget>>,
     is_at_target: bool,
+    is_in_shadow: bool,
 }
 
 /// Dispatches an event, and returns whether it was not cancelled.
@@ -42,7 +43,13 @@ pub fn dispatch<T: Native, E: Native>(target: &Gc<T>, event: &Gc<E>) -> bool {
 
 /// Dispatches at a window with its document as the target, as `load` and a few others are.
 pub fn dispatch_for_document<E: Native>(window: &Gc<Window>, event: &Gc<E>) -> bool {
-    let stop = Stop { current: window.upcast(), target: window.document().upcast(), related: None, is_at_target: true };
+    let stop = Stop {
+        current: window.upcast(),
+        target: window.document().upcast(),
+        related: None,
+        is_at_target: true,
+        is_in_shadow: false,
+    };
     dispatch_along(&event.upcast(), vec![stop])
 }
 
@@ -63,6 +70,7 @@ fn build_path(target: Gc<EventTarget>, event: &Event) -> Vec<Stop> {
     let Some(origin) = target.cast::<Node>().map(|node| node.id) else {
         let stop = |current| Stop {
             is_at_target: current == target,
+            is_in_shadow: false,
             current,
             target: target.clone(),
             related: related_from(None),
@@ -92,12 +100,19 @@ fn build_path(target: Gc<EventTarget>, event: &Event) -> Vec<Stop> {
             target: node(seen_target).upcast(),
             related: seen_related,
             is_at_target: id == seen_target,
+            is_in_shadow: dom.containing_shadow(id).is_some(),
         });
     }
     let window = path.last().and_then(|last| last.current.cast::<Document>()?.default_window());
     if let Some(window) = window.filter(|_| !event.is_kind("load")) {
         let target = node(seen_target).upcast();
-        path.push(Stop { current: window.upcast(), target, related: related_from(None), is_at_target: false });
+        path.push(Stop {
+            current: window.upcast(),
+            target,
+            related: related_from(None),
+            is_at_target: false,
+            is_in_shadow: false,
+        });
     }
     path
 }
@@ -198,9 +213,9 @@ fn call_listener(event: &Gc<Event>, stop: &Stop, body: &ListenerBody) {
     let Some(callback) = callback else { return };
     let realm = callback.realm();
     let window = realm.global_native::<Window>();
-    let is_hidden = stop.current.cast::<Node>().is_some_and(|node| dom().containing_shadow(node.id).is_some());
+
     let outer_event =
-        window.as_ref().filter(|_| !is_hidden).map(|window| window.current_event.replace(Some(event.clone())));
+        window.as_ref().filter(|_| !stop.is_in_shadow).map(|window| window.current_event.replace(Some(event.clone())));
     let result = script::run(realm, || {
         let (this, argument) = ((&stop.current).to_js(realm), event.to_js(realm));
         match body {

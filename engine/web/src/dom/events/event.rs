@@ -227,11 +227,14 @@ impl Event {
     }
 
     #[get]
-    fn time_stamp(&self, realm: Realm) -> f64 {
-        GlobalScope::of(realm).relative_time(self.created_at)
+    fn time_stamp(&self, call: &Call) -> f64 {
+        GlobalScope::of(call.this_value().as_object().map_or(call.realm(), Object::realm))
+            .relative_time(self.created_at)
     }
 
     fn init_event(&self, kind: &str, bubbles: Option<bool>, cancelable: Option<bool>) {
         self.initialize(kind, bubbles, cancelable);
     }
 }
+
+extend!(Event, |members| members.unforgeable("isTrusted"));

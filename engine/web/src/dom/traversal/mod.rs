@@ -60,6 +60,9 @@ impl Traversal {
         }
         let Some(filter) = self.filter() else { return Ok(ACCEPT) };
         let realm = filter.realm();
+        if !realm.global_native::<GlobalScope>().is_some_and(|scope| scope.is_active()) {
+            return Err(Throw::Error("The provided callback is no longer runnable.".into()));
+        }
         let arguments = [node(id).to_js(realm)];
         self.is_active.set(true);
         let verdict = match filter.is_callable() {
@@ -67,7 +70,7 @@ impl Traversal {
             false => filter.call_method(realm, "acceptNode", &arguments),
         };
         self.is_active.set(false);
-        u16::from_js(realm, verdict?)
+        u16::from_js(realm, verdict.map_err(|thrown| Throw::value(thrown.to_value(realm)))?)
     }
 }
 

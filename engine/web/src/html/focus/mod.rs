@@ -207,6 +207,22 @@ fn state_owner(element: NodeId) -> Gc<Document> {
 
 submit!(ChangeListener { phase: Phase::Update, listen: forget_removed });
 
+/// `moveBefore` keeps the focus, but under other ancestors.
+fn follow_moved(changes: &[tine_dom::Change]) {
+    for change in changes {
+        if let tine_dom::Change::Moved(id) = *change
+            && super::forms::states::has_state(&dom(), id, ElementState::FOCUS)
+        {
+            let document = Document::of(id);
+            state_of(&document)
+                .within
+                .move_to(focused(&document).map(|element| element.id), ElementState::FOCUS_WITHIN);
+        }
+    }
+}
+
+submit!(ChangeListener { phase: Phase::Update, listen: follow_moved });
+
 /// <https://html.spec.whatwg.org/#focus-fixup-rule>
 fn fix_up(window: &Gc<Window>) {
     if focused(&window.document()).is_some_and(|element| !is_focusable(element.id)) {

@@ -180,6 +180,9 @@ impl Load {
         let policies = Policies::for_response(&response.head, creator, &self.frame.page().emulation.borrow());
         let (window, parser) =
             self.commit(url.clone(), url.origin(), policies, if essence.is_empty() { "text/html" } else { &essence });
+        if let Some(Ok(language)) = response.head.headers.get(header::CONTENT_LANGUAGE).map(|value| value.to_str()) {
+            crate::html::language::set_default(window.document().id, language);
+        }
         if let Some(refresh) = response.head.headers.get(header::REFRESH) {
             super::refresh::schedule(&window, &String::from_utf8_lossy(refresh.as_bytes()));
         }

@@ -74,7 +74,7 @@ pub(crate) fn close_by_script(frame: &Rc<Frame>) {
 #[interface]
 impl Window {
     /// <https://html.spec.whatwg.org/#window-open-steps>
-    fn open(
+    pub(crate) fn open(
         this: Gc<Self>,
         url: Option<String>,
         target: Option<String>,
