@@ -58,6 +58,11 @@ impl Dom {
         }
     }
 
+    /// In any document.
+    pub fn has_damage(&self) -> bool {
+        !self.damaged.borrow().is_empty()
+    }
+
     /// Takes what changed in a document since the last call. The nodes may have left it meanwhile.
     pub fn take_damage(&self, document: NodeId) -> Vec<(NodeId, Damage)> {
         let mut damaged = self.damaged.borrow_mut();

@@ -26,7 +26,7 @@ use tine_dom::{Dom, NodeId};
 use crate::boxes::BoxTree;
 use crate::fonts::Fonts;
 pub use crate::fonts::{font_metrics, preload};
-pub use crate::geometry::{BoxModel, Quad, Scroller};
+pub use crate::geometry::{BoxModel, Quad, Rounded, Scroller};
 pub use crate::paint::{PrintJob, Resources, Shot, srgb};
 pub use crate::picture::Picture;
 pub use crate::scene::Encoding;
@@ -56,10 +56,12 @@ impl Layout {
     /// Catches up with a document that has just been restyled. Does next to nothing if it has not changed, and
     /// returns whether it has.
     pub fn update(&mut self, dom: &Dom, viewport: Size) -> bool {
+        let anchors = if dom.has_damage() || self.viewport != viewport { self.anchors() } else { Vec::new() };
         let has_changed = self.tree.update(dom) | (std::mem::replace(&mut self.viewport, viewport) != viewport);
         if has_changed {
             self.tree.lay_out(taffy::Size { width: viewport.width as f32, height: viewport.height as f32 });
             self.moved();
+            self.follow_anchors(anchors);
             self.clamp_scroll_offsets();
         }
         has_changed

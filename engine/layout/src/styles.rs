@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use kurbo::{Affine, Rect, RoundedRectRadii, Size};
+use kurbo::{Affine, Size};
 use style::computed_values::direction::T as Direction;
 use style::computed_values::position::T as Position;
 use style::computed_values::visibility::T as Visibility;
 use style::properties::{ComputedValues, style_structs};
 use style::servo_arc::Arc;
-use style::values::computed::{BorderCornerRadius, Length, LengthPercentage, Overflow, Rotate};
+use style::values::computed::{Length, LengthPercentage, Overflow, Rotate};
 use style::values::generics::font::LineHeight;
 use style::values::generics::transform::{Scale, Translate};
 use style::values::specified::box_::{Contain, WillChangeBits};
@@ -67,11 +67,20 @@ pub fn ceil_to_unit(length: f32) -> f32 {
     (length * 64.0 - 0.01).ceil() / 64.0
 }
 
+/// Perspective is taken into account only as it scales the origin.
+fn flatten(all: euclid::default::Transform3D<f32>) -> Affine {
+    Affine::new([all.m11, all.m12, all.m21, all.m22, all.m41, all.m42].map(|entry| f64::from(entry / all.m44)))
+}
+
 pub trait StyleExt {
     fn values(&self) -> &ComputedValues;
 
     fn plain(&self) -> TaffyStyloStyle<&ComputedValues> {
-        TaffyStyloStyle::new(self.values(), StyleFlags::empty())
+        TaffyStyloStyle::new_in(
+            self.values(),
+            StyleFlags::empty(),
+            style::logical_geometry::WritingMode::horizontal_tb(),
+        )
     }
 
     fn position(&self) -> Position {
@@ -194,7 +203,7 @@ pub trait StyleExt {
             || !values.get_effects().backdrop_filter.0.is_empty()
     }
 
-    /// The transform of a border box of this size. One in three dimensions is flattened, without perspective.
+    /// The transform of a border box of this size. One in three dimensions is flattened.
     fn transform(&self, size: Size) -> Option<Affine> {
         let own = self.values().get_box();
         if !own.has_transform_or_perspective() {
@@ -204,32 +213,29 @@ pub trait StyleExt {
         if let Translate::Translate(x, y, _) = &own.translate {
             matrix *= Affine::translate((resolve(x, size.width), resolve(y, size.height)));
         }
-        if let Rotate::Rotate(angle) = &own.rotate {
-            matrix *= Affine::rotate(angle.radians64());
+        match own.rotate {
+            Rotate::Rotate(angle) => matrix *= Affine::rotate(angle.radians64()),
+            Rotate::Rotate3D(x, y, z, angle) => {
+                let axis =
+                    euclid::default::Vector3D::new(x, y, z).try_normalize().unwrap_or(euclid::vec3(0.0, 0.0, 1.0));
+                matrix *= flatten(euclid::Transform3D::rotation(
+                    axis.x,
+                    axis.y,
+                    axis.z,
+                    euclid::Angle::radians(angle.radians()),
+                ));
+            }
+            Rotate::None => {}
         }
         if let Scale::Scale(x, y, _) = own.scale {
             matrix *= Affine::scale_non_uniform(x.into(), y.into());
         }
         let [zero, width, height] = [0.0, size.width, size.height].map(|length| Length::new(length as f32));
         if let Ok((list, _)) = own.transform.to_transform_3d_matrix(Some(&euclid::rect(zero, zero, width, height))) {
-            matrix *= Affine::new([list.m11, list.m12, list.m21, list.m22, list.m41, list.m42].map(f64::from));
+            matrix *= flatten(list);
         }
         let origin = kurbo::Vec2::new(resolve(&origin.horizontal, size.width), resolve(&origin.vertical, size.height));
         Some(Affine::translate(origin) * matrix * Affine::translate(-origin))
-    }
-
-    /// An elliptical corner counts as the circle that fits in it.
-    fn radii(&self, rect: Rect) -> RoundedRectRadii {
-        let border = self.values().get_border();
-        let radius = |corner: &BorderCornerRadius| {
-            resolve(&corner.0.width.0, rect.width()).min(resolve(&corner.0.height.0, rect.height()))
-        };
-        RoundedRectRadii::new(
-            radius(&border.border_top_left_radius),
-            radius(&border.border_top_right_radius),
-            radius(&border.border_bottom_right_radius),
-            radius(&border.border_bottom_left_radius),
-        )
     }
 }
 

@@ -12,10 +12,12 @@ use crate::ui_events::getters;
 
 #[derive(Dictionary)]
 struct IntersectionObserverInit {
+    delay: u32,
     root: Nullable<Gc<Node>>,
     root_margin: String,
     scroll_margin: String,
     threshold: Option<Either<Vec<f64>, f64>>,
+    track_visibility: bool,
 }
 
 /// Top, right, bottom and left, each a number and its unit.
@@ -55,8 +57,8 @@ impl Margin {
 #[derive(Trace)]
 struct Registration {
     target: Gc<Element>,
-    /// How many thresholds it had reached when it was last reported.
-    reached: Cell<Option<usize>>,
+    /// How many thresholds it had reached when it was last reported, and whether it was visible.
+    reported: Cell<Option<(usize, bool)>>,
 }
 
 #[derive(Native)]
@@ -66,7 +68,13 @@ pub struct IntersectionObserver {
     margin: Margin,
     scroll_margin: Margin,
     thresholds: Vec<f64>,
+    tracks_visibility: bool,
+    /// The least time between updates, in milliseconds.
+    delay: f64,
+    /// Until when it makes none, and whether a frame has been asked for then.
+    rest: Cell<(f64, bool)>,
     registrations: RefCell<Vec<Registration>>,
+    targets: RefCell<rustc_hash::FxHashSet<NodeId>>,
     queue: RefCell<Vec<Gc<IntersectionObserverEntry>>>,
     window: Gc<Window>,
 }
@@ -103,14 +111,21 @@ impl IntersectionObserver {
             }
         }
         thresholds.sort_by(f64::total_cmp);
-        let (registrations, queue) = Default::default();
+        if options.track_visibility && options.delay < 100 {
+            return Err(Throw::dom("NotSupportedError", "Tracking visibility needs a delay of at least 100."));
+        }
+        let (registrations, targets, rest, queue) = Default::default();
         Ok(IntersectionObserver {
             callback,
             root,
             margin,
             scroll_margin,
             thresholds,
+            tracks_visibility: options.track_visibility,
+            delay: options.delay.into(),
+            rest,
             registrations,
+            targets,
             queue,
             window: Window::of(realm),
         })
@@ -137,8 +152,8 @@ impl IntersectionObserver {
     }
 
     fn observe(this: Gc<Self>, target: Gc<Element>) {
-        if this.registrations.borrow().iter().all(|old| old.target != target) {
-            this.registrations.borrow_mut().push(Registration { target, reached: Cell::new(None) });
+        if this.targets.borrow_mut().insert(target.id) {
+            this.registrations.borrow_mut().push(Registration { target, reported: Cell::new(None) });
             let observers = this.window.attached(OBSERVERS, IntersectionObservers::default);
             if !observers.active.borrow().contains(&this) {
                 observers.active.borrow_mut().push(this);
@@ -148,12 +163,16 @@ impl IntersectionObserver {
     }
 
     fn unobserve(&self, target: Gc<Element>) {
+        if !self.targets.borrow_mut().remove(&target.id) {
+            return;
+        }
         self.registrations.borrow_mut().retain(|registration| registration.target != target);
         self.queue.borrow_mut().retain(|entry| entry.target != target);
     }
 
     fn disconnect(&self) {
         self.registrations.take();
+        self.targets.take();
         self.queue.take();
     }
 
@@ -162,7 +181,28 @@ impl IntersectionObserver {
     }
 }
 
+getters!(IntersectionObserver, |observer| { delay: observer.delay, trackVisibility: observer.tracks_visibility });
+
+/// In its own document and in those around it.
+fn is_visible(node: NodeId, area: Rect) -> bool {
+    let in_parent = |owner: Gc<Element>| {
+        content_to_viewport(owner.id).is_some_and(|outward| is_visible(owner.id, outward.transform_rect_bbox(area)))
+    };
+    with_layout(node, |layout, dom| Some(layout.is_plainly_visible(dom, node, area))) == Some(true)
+        && Document::of(node).frame().and_then(|frame| frame.owner()).is_none_or(|owner| in_parent(owner.upcast()))
+}
+
 impl IntersectionObserver {
+    /// Whether its delay keeps it from updating in this frame, in which case it asks for a later one.
+    fn rests(&self) -> bool {
+        let (now, (until, has_asked)) = (crate::event_loop::clock::running(), self.rest.get());
+        if now < until && !has_asked {
+            self.window.set_timer(until - now, request_frame);
+        }
+        self.rest.set(if now < until { (until, true) } else { (now + self.delay, false) });
+        now < until
+    }
+
     /// <https://w3c.github.io/IntersectionObserver/#compute-the-intersection>, for a rectangle of `node`.
     fn intersect(&self, node: NodeId, rect: Rect, root: NodeId, bounds: Rect) -> Option<Rect> {
         let within = |rect: Rect, clip: Rect| rect.overlaps(clip).then(|| rect.intersect(clip));
@@ -205,6 +245,7 @@ impl IntersectionObserver {
             target: target.clone(),
             time: self.window.now(),
             is_intersecting: false,
+            is_visible: false,
             root_bounds: is_same_origin.then(|| rect.and(bounds).unwrap_or_default()),
             bounds: rect.unwrap_or_default(),
             intersection: rect.and_then(|rect| self.intersect(target.id, rect, root?, bounds?)),
@@ -220,6 +261,7 @@ pub struct IntersectionObserverEntry {
     bounds: Rect,
     intersection: Option<Rect>,
     is_intersecting: bool,
+    is_visible: bool,
 }
 
 impl IntersectionObserverEntry {
@@ -237,6 +279,7 @@ getters!(IntersectionObserverEntry, |entry| {
     boundingClientRect: DOMRectReadOnly::from(entry.bounds),
     intersectionRect: DOMRectReadOnly::from(entry.intersection.unwrap_or_default()),
     isIntersecting: entry.is_intersecting,
+    isVisible: entry.is_visible,
     intersectionRatio: entry.ratio(),
 });
 
@@ -246,7 +289,7 @@ submit!(RenderingStep { stage: Stage::Intersections, run: update });
 fn update(window: &Gc<Window>) {
     let Some(observers) = window.attachment::<IntersectionObservers>(OBSERVERS) else { return };
     observers.active.borrow_mut().retain(|observer| !observer.registrations.borrow().is_empty());
-    for observer in observers.active.borrow().iter().cloned() {
+    for observer in observers.active.borrow().iter().filter(|observer| !observer.rests()).cloned() {
         for registration in observer.registrations.borrow().iter() {
             let mut entry = observer.measure(&registration.target);
             let reached = entry.intersection.map_or(0, |_| {
@@ -254,7 +297,10 @@ fn update(window: &Gc<Window>) {
             });
             // In Chromium a target intersects only once it has reached a threshold.
             entry.is_intersecting = reached > 0;
-            if registration.reached.replace(Some(reached)) != Some(reached) {
+            let area = entry.intersection.filter(|_| observer.tracks_visibility);
+            entry.is_visible = area.is_some_and(|area| is_visible(entry.target.id, area));
+            let state = Some((reached, entry.is_visible));
+            if registration.reported.replace(state) != state {
                 observer.queue.borrow_mut().push(Gc::new(entry));
             }
         }

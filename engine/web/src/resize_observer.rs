@@ -37,6 +37,8 @@ struct Observation {
 pub struct ResizeObserver {
     callback: Callback,
     observations: RefCell<Vec<Observation>>,
+    /// What `observations` holds, for finding it at once.
+    targets: RefCell<rustc_hash::FxHashMap<NodeId, ObservedBox>>,
     window: Gc<Window>,
 }
 
@@ -53,15 +55,21 @@ const OBSERVERS: &str = "resize observers";
 impl ResizeObserver {
     #[constructor]
     fn construct(realm: Realm, callback: Callback) -> Self {
-        ResizeObserver { callback, observations: RefCell::default(), window: Window::of(realm) }
+        ResizeObserver {
+            callback,
+            observations: RefCell::default(),
+            targets: RefCell::default(),
+            window: Window::of(realm),
+        }
     }
 
     fn observe(this: Gc<Self>, target: Gc<Element>, options: ResizeObserverOptions) {
         let observed = options.observed.unwrap_or(ObservedBox::Content);
-        if this.observations.borrow().iter().any(|old| old.target == target && old.observed == observed) {
+        if this.targets.borrow().get(&target.id) == Some(&observed) {
             return;
         }
         this.unobserve(target.clone());
+        this.targets.borrow_mut().insert(target.id, observed);
         this.observations.borrow_mut().push(Observation { target, observed, last: Cell::new(None) });
         let observers = this.window.attached(OBSERVERS, ResizeObservers::default);
         if !observers.active.borrow().contains(&this) {
@@ -71,11 +79,14 @@ impl ResizeObserver {
     }
 
     fn unobserve(&self, target: Gc<Element>) {
-        self.observations.borrow_mut().retain(|observation| observation.target != target);
+        if self.targets.borrow_mut().remove(&target.id).is_some() {
+            self.observations.borrow_mut().retain(|observation| observation.target != target);
+        }
     }
 
     fn disconnect(&self) {
         self.observations.take();
+        self.targets.take();
     }
 }
 
@@ -86,6 +97,7 @@ pub struct ResizeObserverEntry {
     content: Rect,
     border: Size,
     scale: f64,
+    is_vertical: bool,
 }
 
 impl ResizeObserverEntry {
@@ -96,15 +108,18 @@ impl ResizeObserverEntry {
             None => layout.svg_bounding_box(dom, target.id).map(|bounds| (bounds.size().to_rect(), bounds.size())),
         });
         let (content, border) = boxes.unwrap_or_default();
-        ResizeObserverEntry { target: target.clone(), content, border, scale }
+        let is_vertical = dom().style(target.id).is_some_and(|style| style.writing_mode.is_vertical());
+        ResizeObserverEntry { target: target.clone(), content, border, scale, is_vertical }
     }
 
+    /// Along its lines, and across them.
     fn size(&self, observed: ObservedBox) -> Size {
-        match observed {
+        let size = match observed {
             ObservedBox::Content => self.content.size(),
             ObservedBox::Border => self.border,
             ObservedBox::DevicePixels => (self.content.size() * self.scale).round(),
-        }
+        };
+        if self.is_vertical { Size::new(size.height, size.width) } else { size }
     }
 
     fn sizes(&self, realm: Realm, observed: ObservedBox) -> Object {

@@ -35,6 +35,7 @@ extras! {
     ContentVisibility: "content-visibility", "visible", ANY, false;
     FieldSizing: "field-sizing", "fixed", ANY, false;
     LineClamp: "-webkit-line-clamp", "none", ANY, false;
+    OverflowAnchor: "overflow-anchor", "auto", ANY, false;
     PrintColorAdjust: "print-color-adjust", "economy", ANY, true;
     ScrollMarginBottom: "scroll-margin-bottom", "0px", LENGTH, false;
     ScrollMarginLeft: "scroll-margin-left", "0px", LENGTH, false;
@@ -150,10 +151,11 @@ pub fn stand_ins(name: &str) -> Option<&'static [String]> {
 pub fn expand<'a>(name: &str, value: &'a str) -> Option<Vec<(&'static str, &'a str)>> {
     let value = value.trim_ascii();
     let names = match (name, value) {
+        ("writing-mode", "sideways-rl") => return Some(vec![("writing-mode", "vertical-rl")]),
         ("word-break", "break-word") => return Some(vec![("overflow-wrap", "anywhere")]),
         ("pointer-events", "" | "auto" | "none" | "inherit" | "initial" | "unset" | "revert") => return None,
         ("pointer-events", _) if !value.contains('(') => {
-            return Some(vec![("pointer-events", "auto"), (&stand_ins("+pointer-events")?[0], value)]);
+            return Some(vec![("pointer-events", "auto"), (partial_stand_in(name)?, value)]);
         }
         ("background-clip" | "-webkit-background-clip", "text") => stand_ins("+background-clip")?,
         _ => stand_ins(name)?,
@@ -168,6 +170,16 @@ pub fn expand<'a>(name: &str, value: &'a str) -> Option<Vec<(&'static str, &'a s
     };
     let nth = |index: usize| values.get(index).or(values.get(index % 2)).or(values.first()).copied().unwrap_or("");
     Some(names.iter().enumerate().map(|(index, name)| (&**name, nth(index))).collect())
+}
+
+/// The stand-in for those values of a property that Stylo lacks, which goes with the property itself.
+pub fn partial_stand_in(name: &str) -> Option<&'static str> {
+    let own = match name {
+        "pointer-events" => "+pointer-events",
+        "background-clip" | "-webkit-background-clip" => "+background-clip",
+        _ => return None,
+    };
+    Some(&stand_ins(own)?[0])
 }
 
 /// The value of a shorthand, from those of its longhands.
@@ -195,7 +207,13 @@ fn components(value: &str) -> Vec<&str> {
 
 /// Gives the properties their own names back in what Stylo has serialised.
 pub fn restore_names(css: String) -> String {
-    if css.contains(EXTRA_PREFIX) { css.replace(&reserved("+"), "").replace(EXTRA_PREFIX, "") } else { css }
+    if css.contains(EXTRA_PREFIX) {
+        css.replace(&format!("pointer-events: auto; {}", reserved("+pointer-events")), "pointer-events")
+            .replace(&reserved("+"), "")
+            .replace(EXTRA_PREFIX, "")
+    } else {
+        css
+    }
 }
 
 pub(super) fn registrations() -> String {

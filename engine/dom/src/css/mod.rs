@@ -27,7 +27,9 @@ use style::stylist::Stylist;
 use style::values::computed::Image;
 
 pub use self::cascade::Medium;
-pub use self::extra_properties::{EXTRA_PREFIX, Extra, contract, expand, extra_names, restore_names, stand_ins};
+pub use self::extra_properties::{
+    EXTRA_PREFIX, Extra, contract, expand, extra_names, partial_stand_in, restore_names, stand_ins,
+};
 pub use self::query::Selectors;
 pub use self::sheets::nested_rules;
 pub use self::shims::{CONTAINER_FUNCTION, lower, raise};
@@ -64,6 +66,7 @@ fn enable_features() {
         "layout.container-queries.enabled"
         "layout.css.at-scope.enabled"
         "layout.css.content.alt-text.enabled"
+        "layout.css.grid-template-subgrid-value.enabled"
         "layout.css.has-selector.enabled"
         "layout.css.nth-child-of.enabled"
         "layout.css.starting-style-at-rules.enabled"
@@ -71,6 +74,7 @@ fn enable_features() {
         "layout.grid.enabled"
         "layout.unimplemented"
         "layout.variable_fonts.enabled"
+        "layout.writing-mode.enabled"
     }
 }
 

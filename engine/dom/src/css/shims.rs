@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{expand, restore_names, stand_ins};
+use super::{expand, partial_stand_in, restore_names, stand_ins};
 use crate::{Dom, ElementState, NodeId};
 
 const RESERVED: &str = "-tine-";
@@ -72,7 +72,8 @@ fn declaration_at(text: &str, mark: &str) -> Option<(usize, String)> {
     let name = if mark.is_empty() { Cow::Borrowed(name) } else { format!("{mark}{name}").into() };
     let rest = rest.trim_ascii_start().strip_prefix(':')?;
     if stand_ins(&name).is_none()
-        && !matches!(&*name, "word-break" | "pointer-events" | "background-clip" | "-webkit-background-clip")
+        && partial_stand_in(&name).is_none()
+        && !matches!(&*name, "word-break" | "writing-mode")
     {
         return None;
     }

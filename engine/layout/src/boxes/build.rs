@@ -46,6 +46,7 @@ impl BoxTree {
             self[id].children = children;
         }
         self.finish_control(dom, id);
+        self.inherit_columns(dom, id);
     }
 
     pub(super) fn adopt(&mut self, parent: BoxId, child: BoxId) {
@@ -273,7 +274,8 @@ impl Collector<'_, '_> {
             (part == Part::Element && display.is_list_item()).then(|| self.numbers.marker(self.dom, node, &style));
         let own = &mut self.tree[id];
         let marker = marker.flatten();
-        own.is_stale |= part != Part::Element || own.is_transparent() || own.marker != marker;
+        own.is_stale |=
+            part != Part::Element || own.is_transparent() || own.marker != marker || super::subgrid::is_subgrid(&style);
         (own.style, own.span, own.marker) = (style, self.span, marker);
         own.is_inert = self.dom[node].attribute(&local_name!("inert")).is_some();
         self.dom[node].set(NodeFlags::RENDERED, true);

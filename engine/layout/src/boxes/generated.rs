@@ -146,7 +146,13 @@ impl ListNumbers {
             CounterStyle::String(text) => Some((&***text).into()),
             style => {
                 let text = format(value, style);
-                Some(format!("{text}{}\u{a0}", if text.is_ascii() { "." } else { "" }).into())
+                Some(
+                    format!(
+                        "{text}{}\u{a0}",
+                        if text.starts_with(|first: char| first.is_alphanumeric() || first == '-') { "." } else { "" }
+                    )
+                    .into(),
+                )
             }
         }
     }
@@ -164,6 +170,9 @@ fn format(value: i32, style: &CounterStyle) -> String {
         "decimal-leading-zero" => format!("{value:02}"),
         "lower-alpha" | "lower-latin" if value > 0 => alphabetic(value),
         "upper-alpha" | "upper-latin" if value > 0 => alphabetic(value).to_uppercase(),
+        "lower-greek" if (1..=24).contains(&value) => {
+            "αβγδεζηθικλμνξοπρστυφχψω".chars().skip(value as usize - 1).take(1).collect()
+        }
         "lower-roman" if (1..4000).contains(&value) => roman(value),
         "upper-roman" if (1..4000).contains(&value) => roman(value).to_uppercase(),
         _ => value.to_string(),

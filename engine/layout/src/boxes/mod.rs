@@ -6,6 +6,7 @@
 mod build;
 mod controls;
 mod generated;
+mod subgrid;
 mod update;
 
 use std::cell::Cell;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use slab::Slab;
+use style::logical_geometry::WritingMode;
 use style::properties::ComputedValues;
 use stylo_taffy::{StyleFlags, TaffyStyloStyle};
 use tine_dom::NodeId;
@@ -155,8 +157,8 @@ impl LayoutBox {
         self.adjusted.as_ref().unwrap_or(&self.style)
     }
 
-    pub fn taffy_style(&self) -> TaffyStyloStyle<&ComputedValues> {
-        TaffyStyloStyle::new(self.used(), self.flags)
+    pub fn taffy_style(&self, mode: WritingMode) -> TaffyStyloStyle<&ComputedValues> {
+        TaffyStyloStyle::new_in(self.used(), self.flags, mode)
     }
 
     /// The box that its location is relative to.
@@ -196,6 +198,8 @@ pub struct BoxTree {
     pub quirks_mode: tine_dom::QuirksMode,
     /// Counts the layouts that have been performed, as opposed to measured or taken from a cache.
     pub layout_count: u64,
+    /// Of the box whose content is being laid out. Sizes and places are in its axes until it has finished.
+    pub mode: WritingMode,
     counters: generated::Counters,
 }
 
@@ -214,6 +218,7 @@ impl BoxTree {
             fonts: Rc::default(),
             quirks_mode: tine_dom::QuirksMode::NoQuirks,
             layout_count: 0,
+            mode: WritingMode::horizontal_tb(),
             counters: Default::default(),
         }
     }

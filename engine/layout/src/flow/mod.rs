@@ -6,6 +6,7 @@ mod replaced;
 mod table;
 mod table_columns;
 mod taffy_tree;
+mod vertical;
 
 use style::values::computed::{MaxSize, Size as StyleSize};
 use style::values::generics::length::GenericMargin;
@@ -28,8 +29,8 @@ impl BoxTree {
     pub fn lay_out(&mut self, viewport: Size<f32>) {
         self[VIEWPORT].layout.size = viewport;
         let input = LayoutInput { known_dimensions: viewport.map(Some), parent_size: viewport.map(Some), ..PERFORM };
-        let output = self.compute(VIEWPORT, input, None);
         self[VIEWPORT].hoisted.clear();
+        let output = self.compute(VIEWPORT, input, None);
         self[VIEWPORT].overflow.set(None);
         let area = OofPositioningArea { size: viewport, offset: Point::ZERO };
         self.place_out_of_flow(VIEWPORT, output.oof_candidates.as_slice(), area, taffy::ContainingBlockClaims::ALL);
@@ -43,7 +44,7 @@ impl BoxTree {
         area: OofPositioningArea,
         claims: taffy::ContainingBlockClaims,
     ) -> OofCandidates {
-        let direction = self[id].taffy_style().direction();
+        let direction = self[id].taffy_style(self.mode).direction();
         let result = taffy::compute_oof_layout_for_area(self, id.into(), candidates, area, direction, claims);
         self.add_hoisted_children(id.into(), &result.hoisted);
         result.unclaimed
@@ -56,7 +57,18 @@ impl BoxTree {
         self.compute(id, LayoutInput { run_mode, axis, sizing_mode, available_space, ..PERFORM }, None).size.width
     }
 
-    pub fn compute(
+    pub fn compute(&mut self, id: BoxId, input: LayoutInput, floats: Option<&mut BlockContext>) -> LayoutOutput {
+        let (outer, own) = (self.mode, self.mode_of(id));
+        self.mode = own;
+        let output = match outer.is_vertical() == own.is_vertical() {
+            true => self.compute_in_own_mode(id, input, floats),
+            false => self.compute_across(id, input),
+        };
+        self.mode = outer;
+        output
+    }
+
+    fn compute_in_own_mode(
         &mut self,
         id: BoxId,
         mut input: LayoutInput,
@@ -67,18 +79,25 @@ impl BoxTree {
         }
         let own = &self[id];
         let is_stretched = self.quirks_mode == QuirksMode::Quirks && [self.root, self.body].contains(&Some(id));
-        let key = Cache::key(input, is_stretched || uses_parent_size(own), matches!(own.kind, Kind::Flex | Kind::Grid));
+        let is_vertical = self.mode.is_vertical();
+        let key = Cache::key(
+            input,
+            is_stretched || is_vertical || uses_parent_size(own),
+            matches!(own.kind, Kind::Flex | Kind::Grid),
+        );
         let meets_floats = floats.as_ref().is_some_and(|floats| floats.has_active_floats(0.0));
         if let Some(output) = own.cache.get(&key).filter(|_| !meets_floats) {
             return output;
         }
         let layouts_before = self.layout_count;
-        if is_stretched {
-            self.fill_viewport(id, &mut input);
+        if !is_vertical {
+            if is_stretched {
+                self.fill_viewport(id, &mut input);
+            }
+            apply_size_containment(&self[id], &mut input);
+            self.apply_content_limits(id, &mut input);
+            self.settle_flex_width(id, &mut input);
         }
-        apply_size_containment(&self[id], &mut input);
-        self.apply_content_limits(id, &mut input);
-        self.settle_flex_width(id, &mut input);
         let mut output = self.compute_uncached(id, input, floats.as_deref_mut());
         if input.run_mode == RunMode::PerformLayout {
             self.layout_count += 1;
@@ -88,6 +107,9 @@ impl BoxTree {
             self[id].baselines = output.baselines;
             self[id].overflow.set(None);
             taffy::compute_oof_layout(self, id.into(), &mut output);
+            if is_vertical {
+                self.turn_content(id, output.size.height);
+            }
         }
         if self.layout_count != layouts_before {
             self[id].cache.forget_performed();

@@ -387,7 +387,7 @@ impl BoxTree {
         self[id].hoisted.clear();
         self[id].overflow.set(None);
         if !inner.is_empty() {
-            let claims = self[id].taffy_style().is_containing_block();
+            let claims = self[id].taffy_style(self.mode).is_containing_block();
             let mut rest =
                 self.place_out_of_flow(id, inner.as_slice(), OofPositioningArea { size, offset: Point::ZERO }, claims);
             rest.translate(location);
@@ -406,7 +406,8 @@ impl BoxTree {
     ) {
         let style = self[id].used();
         let location = location + style.relative_offset(Size { width: basis, height: None });
-        let (border, padding, margin) = (style.borders(), style.paddings(basis), style.margins(basis));
+        let [border, padding, margin] = [style.borders(), style.paddings(basis), style.margins(basis)]
+            .map(|edges| stylo_taffy::WritingModeExt::logical_rect(self.mode, edges));
         self[id].layout =
             taffy::Layout { location, size: output.size, border, padding, margin, ..taffy::Layout::new() };
         output.oof_candidates.translate(location);

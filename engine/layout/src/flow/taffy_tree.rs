@@ -15,7 +15,7 @@ macro_rules! styles {
         type $kind<'a> = TaffyStyle<'a>;
 
         fn $getter(&self, id: NodeId) -> TaffyStyle<'_> {
-            self[id.into()].taffy_style()
+            self[id.into()].taffy_style(self.mode)
         }
     )*};
 }
@@ -83,9 +83,10 @@ impl taffy::LayoutBlockContainer for BoxTree {
 
     fn get_block_child_style(&self, id: NodeId) -> TaffyStyle<'_> {
         let own = &self[id.into()];
-        let mut style = own.taffy_style();
+        let mut style = own.taffy_style(self.mode);
         // Taffy lets a replaced box choose its own width.
-        if own.is_snug || matches!(own.kind, Kind::Table) {
+        let is_across = self.mode_of(id.into()).is_vertical() != self.mode.is_vertical();
+        if own.is_snug || is_across || matches!(own.kind, Kind::Table) {
             style.flags |= StyleFlags::IS_REPLACED;
         }
         style

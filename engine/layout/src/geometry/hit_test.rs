@@ -9,7 +9,7 @@ use style::values::generics::basic_shape::{BasicShape, ClipPath, ShapeRadius};
 use style::values::generics::position::GenericPositionOrAuto;
 use tine_dom::{Dom, ElementState, NodeId, local_name};
 
-use super::Step;
+use super::{Rounded, Step};
 use crate::Layout;
 use crate::boxes::{BoxId, Kind, Shows};
 use crate::inline::Shown;
@@ -58,7 +58,13 @@ impl Layout {
                     steps.find(|&&step| matches!(step, Step::Enter(entered) if entered == id));
                     continue;
                 }
-                Step::Box(id) if self.covers(id, local(id)) || self.spills(id) => (id, id, None),
+                Step::Box(id)
+                    if self.covers(id, local(id))
+                        || self.marker_area(id).is_some_and(|area| area.contains(local(id)))
+                        || self.spills(id) =>
+                {
+                    (id, id, None)
+                }
                 Step::Fragment(host, index) => {
                     let Some(lines) = self.tree[host].lines() else { continue };
                     let fragment = &lines.fragments[index as usize];
@@ -93,6 +99,25 @@ impl Layout {
         }
     }
 
+    /// Of a list item's outside marker, with the gap after it.
+    fn marker_area(&self, id: BoxId) -> Option<Rect> {
+        let own = &self.tree[id];
+        let (marker, baseline) = (own.marker.as_ref()?, f64::from(own.baselines.first?));
+        let font = self.tree.fonts.list(own.style.get_font()).primary.clone()?;
+        let width = f64::from(font.width_of(marker).max(own.style.font_size_px() * 1.125));
+        let left = if own.style.is_rtl() { own.border_box().x1 } else { -width };
+        let is_outside =
+            own.style.get_list().list_style_position == style::computed_values::list_style_position::T::Outside;
+        is_outside.then(|| {
+            Rect::new(
+                left,
+                baseline - f64::from(font.metrics.ascent),
+                left + width,
+                baseline + f64::from(font.metrics.descent),
+            )
+        })
+    }
+
     /// Whether it is an `<svg>` whose shapes may lie outside it.
     fn spills(&self, id: BoxId) -> bool {
         matches!(self.tree[id].shows(), Some(Shows::Svg)) && self.tree[id].overflow_clip().is_none()
@@ -100,9 +125,10 @@ impl Layout {
 
     fn covers(&self, id: BoxId, point: Point) -> bool {
         let (own, rect) = (&self.tree[id], self.tree[id].border_box());
-        !matches!(own.kind, Kind::Row | Kind::RowGroup | Kind::Column)
-            && rect.contains(point)
-            && rect.to_rounded_rect(own.style.radii(rect)).contains(point)
+        !matches!(own.kind, Kind::Row | Kind::RowGroup | Kind::Column) && rect.contains(point) && {
+            let shape = Rounded::of(&own.style, rect);
+            shape.radii == [Vec2::ZERO; 4] || shape.path().contains(point)
+        }
     }
 
     /// <https://html.spec.whatwg.org/#inert-subtrees>
@@ -121,8 +147,7 @@ impl Layout {
     pub(crate) fn clip_shape(&self, id: BoxId) -> BezPath {
         let own = &self.tree[id];
         let rect = own.overflow_clip().unwrap_or(own.padding_box());
-        let radii = crate::paint::inner_radii(own.style.radii(own.border_box()), super::insets(own.layout.border));
-        rect.to_rounded_rect(radii).to_path(0.1)
+        Rounded { rect, ..Rounded::of(&own.style, own.border_box()).inset(super::insets(own.layout.border)) }.path()
     }
 
     /// What a box's `clip` or `clip-path` lets through. `shape()` and references are not applied.

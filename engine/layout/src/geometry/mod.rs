@@ -1,6 +1,9 @@
 //! Where boxes are on the screen: <https://drafts.csswg.org/cssom-view/>
 
+mod anchoring;
+mod corners;
 mod hit_test;
+mod occlusion;
 mod order;
 mod pagination;
 mod rects;
@@ -14,6 +17,7 @@ use kurbo::{Affine, Insets, Point, Rect, Vec2};
 use rustc_hash::FxHashMap;
 use style::computed_values::position::T as Position;
 
+pub use self::corners::Rounded;
 pub(crate) use self::order::Step;
 pub(crate) use self::pagination::Slice;
 pub use self::rects::BoxModel;

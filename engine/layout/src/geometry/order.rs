@@ -122,7 +122,22 @@ impl Layout {
         }
     }
 
+    /// <https://drafts.csswg.org/css-transforms-2/#backface-visibility-property>
+    fn hides_its_back(&self, id: BoxId) -> bool {
+        use style::computed_values::{backface_visibility, transform_style};
+        let is_deep = |&id: &BoxId| self.tree[id].style.get_box().transform_style == transform_style::T::Preserve3d;
+        let is_turned = |&id: &BoxId| {
+            let own = &self.tree[id];
+            Layout::transform_matrix(&own.style, own.border_box().size()).is_some_and(|matrix| matrix[10] < 0.0)
+        };
+        self.tree[id].style.get_box().backface_visibility == backface_visibility::T::Hidden
+            && std::iter::once(id).chain(self.containers(id).take_while(is_deep)).filter(is_turned).count() % 2 == 1
+    }
+
     fn add(&self, id: BoxId, is_inline: bool, phases: &mut Phases, layers: &mut Layers) {
+        if self.hides_its_back(id) {
+            return;
+        }
         let fill = |phases: &mut Phases, layers: &mut Layers| self.gather(id, phases, layers);
         self.file(id, layers, &fill, |layers| match self.tree[id].style.is_float() {
             _ if self.is_item(id) => phases.inlines.extend(Layout::as_unit(layers, fill)),

@@ -73,10 +73,16 @@ impl Layout {
         let (own, reach, port) = (&self.tree[id], self.overflow(id), self.tree[id].padding_box());
         let direction = matches!(own.kind, Kind::Flex).then(|| own.style.get_position().flex_direction);
         let styled = if id == VIEWPORT { self.tree.body.or(self.tree.root).unwrap_or(id) } else { id };
-        let goes_left = self.tree[styled].style.is_rtl() != (direction == Some(FlexDirection::RowReverse));
+        let mode = self.tree[styled].style.writing_mode;
+        let is_inline_reversed = self.tree[styled].style.is_rtl() != (direction == Some(FlexDirection::RowReverse));
+        let is_block_reversed = mode.is_vertical_rl() != (direction == Some(FlexDirection::ColumnReverse));
+        let (goes_left, goes_up) = if mode.is_vertical() {
+            (is_block_reversed, is_inline_reversed)
+        } else {
+            (is_inline_reversed, is_block_reversed)
+        };
         let (x0, x1) = if goes_left { (reach.x0, port.x1) } else { (port.x0, reach.x1) };
-        let (y0, y1) =
-            if direction == Some(FlexDirection::ColumnReverse) { (reach.y0, port.y1) } else { (port.y0, reach.y1) };
+        let (y0, y1) = if goes_up { (reach.y0, port.y1) } else { (port.y0, reach.y1) };
         Rect { x0, y0, x1, y1 }
     }
 

@@ -117,6 +117,8 @@ pub struct Lines {
     /// In the order of the text.
     pub glyphs: Vec<(Rc<Font>, Vec<Glyph>)>,
     pub field: Option<Field>,
+    /// If so, a fragment's baseline is measured from its right edge.
+    pub is_vertical: bool,
     /// In paint order, from the last layout.
     pub fragments: Vec<Fragment>,
     pieces: Vec<Piece>,

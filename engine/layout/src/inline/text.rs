@@ -29,6 +29,7 @@ impl Lines {
             advances: Vec::new(),
             glyphs: Vec::new(),
             field: None,
+            is_vertical: false,
             fragments: Vec::new(),
             pieces: Vec::new(),
             has_strut: false,

@@ -1,6 +1,6 @@
 //! <https://drafts.csswg.org/css-backgrounds/#backgrounds>, and shadows.
 
-use kurbo::{Affine, Insets, Rect, RoundedRect, Size, Vec2};
+use kurbo::{Affine, Insets, Rect, Size, Vec2};
 use peniko::Fill;
 use style::computed_values::background_blend_mode::single_value::T as BlendMode;
 use style::computed_values::background_clip::single_value::T as Clip;
@@ -12,11 +12,11 @@ use style::values::computed::{
 use style::values::specified::background::BackgroundRepeatKeyword;
 use tine_dom::css::{Extra, chosen_image, image_url};
 
-use super::{Painter, color, inner_radii, ring};
+use super::{Painter, color, ring};
 use crate::boxes::{BoxId, VIEWPORT};
-use crate::geometry::insets;
+use crate::geometry::{Rounded, insets};
 use crate::scene::{Brush, Effects, Figure, Ink};
-use crate::styles::{StyleExt, resolve};
+use crate::styles::resolve;
 use crate::{Layout, Picture};
 
 /// More tiles than this are left out.
@@ -88,7 +88,7 @@ impl Painter<'_> {
     }
 
     pub(super) fn draw_background(&mut self, style: &ComputedValues, rect: Rect, border: Insets, padding: Insets) {
-        let (background, radii) = (style.get_background(), style.radii(rect));
+        let background = style.get_background();
         let padded =
             Insets::new(border.x0 + padding.x0, border.y0 + padding.y0, border.x1 + padding.x1, border.y1 + padding.y1);
         let shape = |layer: usize| {
@@ -97,7 +97,7 @@ impl Painter<'_> {
                 Clip::ContentBox => padded,
                 _ => Insets::ZERO,
             };
-            (rect - inset).to_rounded_rect(inner_radii(radii, inset))
+            Rounded::of(style, rect).inset(inset).path()
         };
         let layers = background.background_image.0.len();
         let isolates = background.background_blend_mode.0.iter().any(|mode| *mode != BlendMode::Normal);
@@ -162,23 +162,16 @@ impl Painter<'_> {
         }
     }
 
-    pub(super) fn draw_shadows(&mut self, style: &ComputedValues, shape: RoundedRect, are_inset: bool) {
+    pub(super) fn draw_shadows(&mut self, style: &ComputedValues, edge: Rounded, are_inset: bool) {
         for shadow in style.get_effects().box_shadow.0.iter().rev().filter(|shadow| shadow.inset == are_inset) {
             let [x, y, blur, spread] =
                 [shadow.base.horizontal, shadow.base.vertical, shadow.base.blur.0, shadow.spread]
                     .map(|length| f64::from(length.px()));
-            let (tint, spread) = (color(style, &shadow.base.color), if are_inset { -spread } else { spread });
-            let (rect, radii) = (
-                shape.rect().inflate(spread, spread) + Vec2::new(x, y),
-                inner_radii(shape.radii(), Insets::uniform(-spread)),
-            );
-            let cast = if rect.width() > 0.0 && rect.height() > 0.0 {
-                rect.to_rounded_rect(radii)
-            } else {
-                RoundedRect::default()
-            };
-            let around = rect.abs().union(shape.rect()).inflate(blur * 2.0 + 1.0, blur * 2.0 + 1.0);
-            let (rect, radius, deviation) = (cast.rect(), cast.radii().top_left, blur / 2.0);
+            let grown = edge.inset(Insets::uniform(if are_inset { spread } else { -spread }));
+            let (tint, rect) = (color(style, &shadow.base.color), grown.rect + Vec2::new(x, y));
+            let (shape, cast) = (edge.path(), Rounded { rect, ..grown }.path());
+            let around = rect.union(edge.rect).inflate(blur * 2.0 + 1.0, blur * 2.0 + 1.0);
+            let (radius, deviation) = (grown.radii[0].x.min(grown.radii[0].y), blur / 2.0);
             let draw = |painter: &mut Self| match (blur > 0.0 && !rect.is_zero_area(), are_inset) {
                 (false, false) => painter.fill(&cast, tint),
                 (false, true) => painter.fill(&ring(&around, &cast), tint),
@@ -198,12 +191,18 @@ impl Painter<'_> {
     /// Draws a box or a span: its shadows, its background unless the canvas has taken that, and its border.
     pub(super) fn draw_decorations(&mut self, id: BoxId, rect: Rect, border: Insets) {
         let own = &self.layout.tree[id];
-        let (style, radii) = (&*own.style, own.style.radii(rect));
-        self.draw_shadows(style, rect.to_rounded_rect(radii), false);
+        let (style, edge) = (&*own.style, Rounded::of(&own.style, rect));
+        self.draw_shadows(style, edge, false);
         if Some(id) != self.layout.canvas_source() && self.shows_background(style) {
-            self.draw_background(style, rect, border, insets(own.layout.padding));
+            let is_cut = Extra::BackgroundClip.of(style) == "text";
+            self.grouped(Effects { isolates: is_cut, ..Effects::default() }, |painter| {
+                painter.draw_background(style, rect, border, insets(own.layout.padding));
+                if is_cut {
+                    painter.grouped(Effects::mask(), |painter| painter.draw_text_mask(id));
+                }
+            });
         }
-        self.draw_shadows(style, (rect - border).to_rounded_rect(inner_radii(radii, border)), true);
+        self.draw_shadows(style, edge.inset(border), true);
         self.draw_border(own, rect, border);
     }
 }

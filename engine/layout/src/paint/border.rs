@@ -5,15 +5,25 @@ use peniko::Color;
 use style::properties::ComputedValues;
 use style::values::computed::{Appearance, BorderStyle, OutlineStyle};
 
-use super::{Painter, color, inner_radii, polygon, ring};
+use super::{Painter, color, polygon, ring};
 use crate::boxes::LayoutBox;
-use crate::geometry::Step;
+use crate::geometry::{Rounded, Step};
 use crate::styles::StyleExt;
 
 pub(super) const CONTROL_GRAY: Color = Color::from_rgb8(0x76, 0x76, 0x76);
 
 pub(super) fn has_outline(style: &ComputedValues) -> bool {
     !style.get_outline().outline_style.none_or_hidden()
+}
+
+pub(super) fn broken_pen(width: f64, is_dotted: bool) -> Stroke {
+    let (cap, dashes) = match (is_dotted, width >= 3.0) {
+        (true, true) => (Cap::Round, [0.01, width * 2.0]),
+        (true, false) => (Cap::Butt, [width, width]),
+        (false, true) => (Cap::Butt, [width * 2.0, width]),
+        (false, false) => (Cap::Butt, [width * 3.0, width * 2.0]),
+    };
+    Stroke::new(width).with_caps(cap).with_dashes(0.0, dashes)
 }
 
 impl Painter<'_> {
@@ -26,7 +36,7 @@ impl Painter<'_> {
         if own.is_snug && is_raised && style.get_box().appearance != Appearance::None {
             return self.stroke(&rect.inset(-0.5).to_rounded_rect(2.0), &Stroke::new(1.0), CONTROL_GRAY);
         }
-        if own.adjusted.is_some() {
+        if own.adjusted.is_some() && !matches!(own.kind, crate::boxes::Kind::Grid) {
             // A fieldset's top border runs through its legend, and collapsed borders straddle the edges of their cells.
             widths = crate::geometry::insets(style.borders());
             let legend = own
@@ -46,7 +56,7 @@ impl Painter<'_> {
     }
 
     fn draw_sides(&mut self, style: &ComputedValues, rect: Rect, widths: Insets) {
-        let (border, radii) = (style.get_border(), style.radii(rect));
+        let border = style.get_border();
         let sides = [
             (widths.y0, border.border_top_style, color(style, &border.border_top_color)),
             (widths.x1, border.border_right_style, color(style, &border.border_right_color)),
@@ -55,12 +65,11 @@ impl Painter<'_> {
         ];
         let edge = |share: f64| {
             let inset = Insets::new(widths.x0 * share, widths.y0 * share, widths.x1 * share, widths.y1 * share);
-            (rect - inset).to_rounded_rect(inner_radii(radii, inset))
+            Rounded::of(style, rect).inset(inset).path()
         };
         let draw = |painter: &mut Self, side: usize| match sides[side] {
             (width, kind @ (BorderStyle::Dashed | BorderStyle::Dotted), tint) => {
-                let dash = if kind == BorderStyle::Dashed { [width * 3.0, width * 2.0] } else { [width, width] };
-                painter.stroke(&edge(0.5), &Stroke::new(width).with_caps(Cap::Butt).with_dashes(0.0, dash), tint);
+                painter.stroke(&edge(0.5), &broken_pen(width, kind == BorderStyle::Dotted), tint)
             }
             (_, BorderStyle::Double, tint) => {
                 painter.fill(&ring(&edge(0.0), &edge(1.0 / 3.0)), tint);
@@ -111,9 +120,13 @@ impl Painter<'_> {
             (offset, OutlineStyle::Auto) => (offset - 1.0, 2.0),
             (offset, _) => (offset, outline.outline_width.0.to_f32_px().into()),
         };
-        let edge = |distance: f64| {
-            rect.inflate(distance, distance).to_rounded_rect(inner_radii(style.radii(rect), Insets::uniform(-distance)))
-        };
-        self.fill(&ring(&edge(offset + width), &edge(offset)), color(style, &outline.outline_color));
+        let edge = |distance: f64| Rounded::of(style, rect).inset(Insets::uniform(-distance)).path();
+        let tint = color(style, &outline.outline_color);
+        match outline.outline_style {
+            OutlineStyle::BorderStyle(kind @ (BorderStyle::Dashed | BorderStyle::Dotted)) => {
+                self.stroke(&edge(offset + width / 2.0), &broken_pen(width, kind == BorderStyle::Dotted), tint)
+            }
+            _ => self.fill(&ring(&edge(offset + width), &edge(offset)), tint),
+        }
     }
 }

@@ -5,14 +5,15 @@ use peniko::{Color, ImageQuality};
 use style::computed_values::object_fit::T as ObjectFit;
 use style::properties::ComputedValues;
 use tine_dom::ElementState;
+use tine_dom::css::Extra;
 
 use super::border::CONTROL_GRAY;
-use super::{Painter, polyline};
+use super::{Painter, extra_color, polyline};
 use crate::Picture;
 use crate::boxes::{BoxId, LayoutBox, Shows, Widget};
-use crate::geometry::insets;
+use crate::geometry::{Rounded, insets};
 
-use crate::styles::{StyleExt, resolve};
+use crate::styles::resolve;
 
 const ACCENT: Color = Color::from_rgb8(0x00, 0x75, 0xff);
 const TRACK: Color = Color::from_rgb8(0xef, 0xef, 0xef);
@@ -24,7 +25,7 @@ impl Painter<'_> {
         self.draw_marker(id);
         let area = self.snap(own.content_box());
         let origin = self.transform * Affine::translate(area.origin().to_vec2());
-        let shape = area.to_rounded_rect(own.style.radii(rect));
+        let shape = Rounded::of(&own.style, rect).inset(rect - area).path();
         match own.shows() {
             Some(Shows::Picture(picture)) => {
                 self.clipped(&shape, |painter| painter.draw_picture(&own.style, picture, fit(own, picture, area)))
@@ -41,7 +42,9 @@ impl Painter<'_> {
                     Painter::new(outer.scene, dom, layout, resources, origin, canvas).draw_document()
                 });
             }
-            Some(&Shows::Widget(widget)) => self.draw_widget(widget, area),
+            Some(&Shows::Widget(widget)) => {
+                self.draw_widget(widget, area, extra_color(&own.style, Extra::AccentColor).unwrap_or(ACCENT))
+            }
             Some(Shows::Nothing) | None => {}
         }
         let field = own.children.first().and_then(|&child| self.layout.tree[child].lines()?.field);
@@ -65,10 +68,10 @@ impl Painter<'_> {
         );
     }
 
-    fn draw_widget(&mut self, widget: Widget, area: Rect) {
+    fn draw_widget(&mut self, widget: Widget, area: Rect, chosen: Color) {
         let (center, side, line) = (area.center(), area.size().min_side(), Stroke::new(1.0));
         let accent = |state: ElementState| {
-            if state.contains(ElementState::DISABLED) { CONTROL_GRAY.with_alpha(0.3) } else { ACCENT }
+            if state.contains(ElementState::DISABLED) { CONTROL_GRAY.with_alpha(0.3) } else { chosen }
         };
         match widget {
             Widget::Checkbox(state) => {
@@ -103,9 +106,9 @@ impl Painter<'_> {
                 let done = track.with_size((track.width() * f64::from(share), track.height()));
                 self.fill(&track.to_rounded_rect(4.0), TRACK);
                 self.stroke(&track.inset(-0.5).to_rounded_rect(4.0), &line, CONTROL_GRAY.with_alpha(0.5));
-                self.fill(&done.to_rounded_rect(4.0), ACCENT);
+                self.fill(&done.to_rounded_rect(4.0), chosen);
                 if let Widget::Slider(_) = widget {
-                    self.fill(&Circle::new((done.x1 + 8.0 - 16.0 * f64::from(share), center.y), 7.5), ACCENT);
+                    self.fill(&Circle::new((done.x1 + 8.0 - 16.0 * f64::from(share), center.y), 7.5), chosen);
                 }
             }
             Widget::Swatch([red, green, blue]) => {

@@ -8,7 +8,7 @@ use style_traits::ToCss;
 use super::{Painter, color};
 use crate::Layout;
 use crate::boxes::BoxId;
-use crate::geometry::Step;
+use crate::geometry::{Rounded, Step};
 use crate::scene::{Clip, Effects, Filter, mix_named, scale_of};
 use crate::styles::StyleExt;
 
@@ -70,7 +70,7 @@ impl Painter<'_> {
         }
         self.scene.push(effects);
         if !backdrop.is_empty() && style.is_visible() && !own.is_span() {
-            let shape = own.border_box().to_rounded_rect(style.radii(own.border_box()));
+            let shape = Rounded::of(style, own.border_box()).path();
             self.scene.group(Effects { backdrop, ..Effects::clip(Clip::new(&shape, space, Fill::NonZero)) }, |_| {});
         }
         true

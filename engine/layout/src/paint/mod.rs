@@ -10,7 +10,7 @@ mod text;
 
 use std::rc::Rc;
 
-use kurbo::{Affine, BezPath, Insets, Point, Rect, RoundedRectRadii, Shape};
+use kurbo::{Affine, BezPath, Point, Rect, Shape};
 use peniko::{Color, Fill};
 use rustc_hash::FxHashMap;
 use style::color::ColorSpace;
@@ -61,6 +61,8 @@ struct Painter<'a> {
     clips: Vec<BoxId>,
     /// Whether text is marked with the block that it is in, for a tagged PDF.
     tags_text: bool,
+    /// Whether text is drawn in black, to cut a background to its shape.
+    is_masking: bool,
 }
 
 impl Layout {
@@ -90,7 +92,18 @@ impl<'a> Painter<'a> {
         base: Affine,
         canvas: Rect,
     ) -> Painter<'a> {
-        Painter { scene, dom, layout, resources, base, transform: base, canvas, clips: Vec::new(), tags_text: false }
+        Painter {
+            scene,
+            dom,
+            layout,
+            resources,
+            base,
+            transform: base,
+            canvas,
+            clips: Vec::new(),
+            tags_text: false,
+            is_masking: false,
+        }
     }
 
     /// From a box to the picture.
@@ -212,19 +225,13 @@ pub fn srgb(color: style::color::AbsoluteColor) -> Color {
     Color::new(srgb.raw_components().map(|component| if component.is_nan() { 0.0 } else { component.clamp(0.0, 1.0) }))
 }
 
-fn text_color(style: &ComputedValues) -> Color {
-    color(style, &style::values::computed::Color::currentcolor())
+/// `None` for a keyword such as `auto`.
+fn extra_color(style: &ComputedValues, property: tine_dom::css::Extra) -> Option<Color> {
+    Some(peniko::color::parse_color(&property.of(style)).ok()?.to_alpha_color())
 }
 
-/// The radii of the edge that lies `inset` inside one with `radii`.
-pub(crate) fn inner_radii(radii: RoundedRectRadii, inset: Insets) -> RoundedRectRadii {
-    let shrink = |radius: f64, a: f64, b: f64| if radius > 0.0 { (radius - a.max(b)).max(0.0) } else { 0.0 };
-    RoundedRectRadii::new(
-        shrink(radii.top_left, inset.x0, inset.y0),
-        shrink(radii.top_right, inset.x1, inset.y0),
-        shrink(radii.bottom_right, inset.x1, inset.y1),
-        shrink(radii.bottom_left, inset.x0, inset.y1),
-    )
+fn text_color(style: &ComputedValues) -> Color {
+    color(style, &style::values::computed::Color::currentcolor())
 }
 
 pub(crate) fn polygon(corners: impl IntoIterator<Item = Point>) -> BezPath {

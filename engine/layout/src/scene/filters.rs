@@ -78,7 +78,7 @@ impl Filter {
     }
 
     /// Where the result may be, given where the source is.
-    pub(super) fn spread(&self, bounds: Rect) -> Rect {
+    pub(crate) fn spread(&self, bounds: Rect) -> Rect {
         match *self {
             Filter::Blur(deviation) => with_margin(bounds, deviation),
             Filter::Shadow { offset, deviation, .. } => bounds.union(with_margin(bounds + offset, deviation)),

@@ -155,7 +155,7 @@ impl<'a> Survey<'a> {
 
     /// In its own space. `None` if it has no geometry.
     pub(super) fn bounds(&self, node: NodeId) -> Option<Rect> {
-        self.measure(node, 0).filter(|_| self.is_displayed(node))
+        self.measure(node, 0).filter(|_| self.is_displayed(node) || self.tag(node) == "symbol")
     }
 
     fn measure(&self, node: NodeId, depth: usize) -> Option<Rect> {

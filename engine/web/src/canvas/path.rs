@@ -1,6 +1,6 @@
 //! <https://html.spec.whatwg.org/#building-paths>
 
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::f64::consts::{PI, TAU};
 
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Vec2};
 
@@ -72,25 +72,8 @@ impl CanvasPath {
 
     /// The radii go clockwise from the corner that the rectangle starts at.
     fn add_round_rect(&self, rect: Rect, radii: [Vec2; 4]) {
-        let (size, [first, second, third, fourth]) = (rect.abs().size(), radii);
-        let limits = [
-            size.width / (first.x + second.x),
-            size.height / (second.y + third.y),
-            size.width / (third.x + fourth.x),
-            size.height / (fourth.y + first.y),
-        ];
-        let (scale, origin) = (limits.into_iter().fold(1.0, f64::min), rect.origin());
-        let space = Affine::translate(origin.to_vec2())
-            * Affine::scale_non_uniform(rect.width().signum(), rect.height().signum());
-        self.push(PathEl::MoveTo(space * Point::new(first.x * scale, 0.0)));
-        for (quarter, (right, bottom)) in [(1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)].into_iter().enumerate() {
-            let Vec2 { x, y } = radii[(quarter + 1) % 4] * scale;
-            let center = (x + right * (size.width - 2.0 * x), y + bottom * (size.height - 2.0 * y));
-            let corner = space * Affine::translate(center) * Affine::scale_non_uniform(x, y);
-            self.add_arc(corner, (quarter as f64 - 1.0) * FRAC_PI_2, if x * y > 0.0 { FRAC_PI_2 } else { 0.0 });
-        }
-        self.push(PathEl::ClosePath);
-        self.push(PathEl::MoveTo(origin));
+        tine_layout::Rounded::new(rect, radii).path().iter().for_each(|element| self.push(element));
+        self.push(PathEl::MoveTo(rect.origin()));
     }
 }
 

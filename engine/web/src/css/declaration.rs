@@ -8,7 +8,9 @@ use style::shared_lock::Locked;
 use style::stylesheets::{CssRule, CssRuleType, Origin, UrlExtraData};
 use style_traits::ParsingMode;
 use tine_dom::QuirksMode;
-use tine_dom::css::{Declarations, Extra, contract, expand, extra_names, lower, restore_names, stand_ins};
+use tine_dom::css::{
+    Declarations, Extra, contract, expand, extra_names, lower, partial_stand_in, restore_names, stand_ins,
+};
 
 use super::computed::ComputedStyle;
 use super::rule::{CSSRule, Rule};
@@ -203,6 +205,9 @@ impl CSSStyleDeclaration {
                 .map(|id| read(face, |face| written(|out| face.descriptors.get(id, out)))),
             None => property_named(name).map(|property| self.value_of(&property)),
         };
+        let special =
+            partial_stand_in(name).filter(|_| value.as_deref() != Some("none")).map(|own| self.get_property_value(own));
+        let value = special.filter(|special| !special.is_empty()).or(value);
         value.unwrap_or_default()
     }
 
@@ -218,6 +223,9 @@ impl CSSStyleDeclaration {
                 text => drop(face.descriptors.set(id, context, &mut Parser::new(text))),
             });
         }
+        partial_stand_in(name)
+            .into_iter()
+            .try_for_each(|own| self.set_property(own, NullAsEmpty(String::new()), None))?;
         if let Some(parts) = expand(name, &value.0) {
             let priority = || priority.as_ref().map(|priority| NullAsEmpty(priority.0.clone()));
             return parts

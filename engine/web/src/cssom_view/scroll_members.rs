@@ -1,5 +1,6 @@
 //! The members with which script scrolls elements and windows.
 
+use style::logical_geometry::WritingMode;
 use tine_dom::QuirksMode;
 use tine_layout::Vec2;
 
@@ -132,14 +133,15 @@ impl Element {
             }
         };
         crate::css::update_style(self.document().id);
-        let is_rtl = dom().style(self.id).is_some_and(|style| !style.writing_mode.is_bidi_ltr());
-        let inline = match inline {
-            Some(ScrollLogicalPosition::Start) if is_rtl => Some(ScrollLogicalPosition::End),
-            Some(ScrollLogicalPosition::End) if is_rtl => Some(ScrollLogicalPosition::Start),
-            inline => inline,
+        let mode = dom().style(self.id).map_or(WritingMode::horizontal_tb(), |style| style.writing_mode);
+        let physical = |position, is_reversed: bool| match position {
+            ScrollLogicalPosition::Start if is_reversed => ScrollLogicalPosition::End,
+            ScrollLogicalPosition::End if is_reversed => ScrollLogicalPosition::Start,
+            position => position,
         };
-        let positions =
-            [inline.unwrap_or(ScrollLogicalPosition::Nearest), block.unwrap_or(ScrollLogicalPosition::Start)];
+        let inline = physical(inline.unwrap_or(ScrollLogicalPosition::Nearest), !mode.is_bidi_ltr());
+        let block = physical(block.unwrap_or(ScrollLogicalPosition::Start), mode.is_vertical_rl());
+        let positions = if mode.is_vertical() { [block, inline] } else { [inline, block] };
         align(self.id, positions.map(Alignment::Always));
         Ok(())
     }
