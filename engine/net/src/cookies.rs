@@ -5,12 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cookie::SameSite;
 use cookie::time::OffsetDateTime;
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
+use tokio::sync::watch;
 use url::{Host, Url};
 
 const MAX_NAME_AND_VALUE: usize = 4096;
 
 /// A stored cookie, as automation sees it.
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub struct Cookie {
     pub name: String,
     pub value: String,
@@ -35,7 +36,7 @@ pub enum CookieAccess {
 }
 
 #[derive(Default)]
-pub struct CookieJar(Mutex<CookieStore>);
+pub struct CookieJar(Mutex<CookieStore>, watch::Sender<()>);
 
 /// <https://html.spec.whatwg.org/#same-site>
 pub fn is_same_site(a: &Url, b: &Url) -> bool {
@@ -93,6 +94,18 @@ impl CookieJar {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Those who watch are woken at once, but get the lock only after the change.
+    fn store_to_change(&self) -> MutexGuard<'_, CookieStore> {
+        let store = self.store();
+        self.1.send_replace(());
+        store
+    }
+
+    /// Tells when any cookie may have changed.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.1.subscribe()
+    }
+
     /// In the order in which they are sent.
     pub fn matching(&self, url: &Url, access: CookieAccess) -> Vec<Cookie> {
         let mut cookies: Vec<_> =
@@ -121,7 +134,7 @@ impl CookieJar {
             || (!is_secure && (cookie.same_site() == Some(SameSite::None) || cookie.name().starts_with("__Secure-")))
             || (cookie.name().starts_with("__Host-") && !(is_secure && for_suffix.is_none() && &*cookie.path == "/"))
             || for_suffix.is_some_and(|domain| psl::suffix_str(domain) == Some(domain));
-        let mut store = self.store();
+        let mut store = self.store_to_change();
         let existing = store.get(&String::from(&cookie.domain), &cookie.path, cookie.name());
         if !is_refused && (access != CookieAccess::Script || existing.is_none_or(|existing| access.allows(existing))) {
             let _ = store.insert(cookie, url);
@@ -144,14 +157,14 @@ impl CookieJar {
         if cookie.domain.starts_with('.') {
             raw.set_domain(cookie.domain);
         }
-        matches!(self.store().insert_raw(&raw, &url), Ok(_) | Err(cookie_store::CookieError::Expired))
+        matches!(self.store_to_change().insert_raw(&raw, &url), Ok(_) | Err(cookie_store::CookieError::Expired))
     }
 
     pub fn remove(&self, cookie: &Cookie) {
-        self.store().remove(cookie.domain.trim_start_matches('.'), &cookie.path, &cookie.name);
+        self.store_to_change().remove(cookie.domain.trim_start_matches('.'), &cookie.path, &cookie.name);
     }
 
     pub fn clear(&self) {
-        self.store().clear();
+        self.store_to_change().clear();
     }
 }

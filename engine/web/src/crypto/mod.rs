@@ -21,6 +21,16 @@ pub struct Crypto {
 pub(crate) fn random_uuid() -> String {
     let mut bytes = [0; 16];
     fill_random(&mut bytes);
+    format_uuid(bytes)
+}
+
+/// An id for script to see. It draws no random numbers, so a boot that reads it can be repeated.
+pub(crate) fn uuid_of_serial(serial: u64) -> String {
+    let digest = tine_crypto::Hash::Sha256.digest(&serial.to_le_bytes());
+    format_uuid(std::array::from_fn(|index| digest[index]))
+}
+
+fn format_uuid(mut bytes: [u8; 16]) -> String {
     (bytes[6], bytes[8]) = (bytes[6] & 0x0f | 0x40, bytes[8] & 0x3f | 0x80);
     let hex = format!("{:032x}", u128::from_be_bytes(bytes));
     [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")

@@ -4,6 +4,7 @@ mod animations;
 mod computed;
 mod containers;
 mod declaration;
+mod highlights;
 mod link_element;
 mod loader;
 mod media_features;
@@ -19,6 +20,7 @@ mod sheet_owner;
 mod style_element;
 pub(crate) mod syntax;
 mod update;
+mod view_transitions;
 
 pub use media_query_list::media_matches;
 pub use update::update_style;

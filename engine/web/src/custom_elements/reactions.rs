@@ -173,7 +173,7 @@ submit!(ChangeListener {
 });
 
 submit!(ChangeListener {
-    phase: Phase::React,
+    phase: Phase::CustomElements,
     listen: |_| {
         let batch = BATCHES.get().borrow_mut().pop();
         batch.into_iter().for_each(Batch::run);

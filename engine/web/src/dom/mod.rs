@@ -45,6 +45,7 @@ pub use live_nodes::LiveNodes;
 pub(crate) use markup::parse_fragment;
 pub use node::Node;
 pub use node_list::NodeList;
+pub use ranges::AbstractRange;
 pub use ranges::{Range, Selection, StaticRange};
 pub use shadow_root::ShadowRoot;
 pub use token_list::DOMTokenList;

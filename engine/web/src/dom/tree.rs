@@ -79,6 +79,8 @@ pub enum Phase {
     Update,
     /// May run script.
     React,
+    /// Custom element reactions, which come after the scripts that a change has run.
+    CustomElements,
 }
 
 /// Hears of every change to any tree. Register it with `submit!`.

@@ -24,6 +24,7 @@ pub enum Stage {
     Style,
     ResizeObservers,
     FocusFixup,
+    ViewTransitions,
     Intersections,
 }
 

@@ -362,6 +362,20 @@ impl Serialized {
         Ok(Serialized { root, records: writer.records, ports: Mutex::new(ports), listed_ports })
     }
 
+    /// Roughly, in bytes. Platform objects count as empty.
+    pub fn size(&self) -> usize {
+        let of_slot = |slot: &Slot| size_of::<f64>() + if let Slot::Text(text) = slot { text.0.len() } else { 0 };
+        let of_record = |record: &Record| match record {
+            Record::Plain { properties, .. } | Record::Error { properties, .. } => {
+                properties.iter().map(|(name, slot)| name.len() + of_slot(slot)).sum()
+            }
+            Record::Buffer(bytes, _) => bytes.len(),
+            Record::BuiltIn(_, slots) => slots.iter().map(of_slot).sum(),
+            Record::Platform(_) | Record::Port(_) | Record::Stream(..) => 0,
+        };
+        of_slot(&self.root) + self.records.iter().map(of_record).sum::<usize>()
+    }
+
     pub fn restore(&self, realm: Realm) -> Result<Value> {
         self.restore_with_ports(realm).map(|(value, _)| value)
     }

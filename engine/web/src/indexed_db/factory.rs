@@ -9,7 +9,7 @@ use tine_js::Utf16;
 use super::database::IDBDatabase;
 use super::key::Key;
 use super::request::{IDBOpenDBRequest, IDBRequest, IDBVersionChangeEvent};
-use super::storage::{Database, Databases, Schema, VersionChange};
+use super::storage::{Database, Databases, Schema, Store, VersionChange};
 use super::transaction::IDBTransaction;
 use crate::dom::events::dispatch;
 use crate::event_loop::locked;
@@ -27,6 +27,15 @@ fn with_databases<T>(
     let scope = GlobalScope::of(realm);
     require(scope.origin.is_tuple(), "SecurityError", "Access to the Indexed Database API is denied in this context.")?;
     Ok(access(locked(&scope.context.shared.get::<Databases>().0).entry(scope.origin.clone()).or_default()))
+}
+
+/// Roughly how many bytes the values of the realm's origin take.
+pub fn usage(realm: Realm) -> Result<usize> {
+    let of_store = |store: &Store| locked(&store.records).values().map(|value| value.size()).sum::<usize>();
+    let of_database = |database: &Arc<Database>| {
+        locked(&database.schema).stores.values().map(|entry| of_store(&entry.0)).sum::<usize>()
+    };
+    with_databases(realm, |databases| databases.values().map(of_database).sum())
 }
 
 /// Runs `serve` when the earlier requests for the name have ended: <https://w3c.github.io/IndexedDB/#connection-queue>

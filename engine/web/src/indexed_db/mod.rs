@@ -17,6 +17,7 @@ mod storage;
 mod transaction;
 mod writing;
 
+pub(crate) use factory::usage;
 pub(crate) use transaction::deactivate_new_transactions;
 
 use crate::prelude::*;

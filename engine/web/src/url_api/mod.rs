@@ -1,5 +1,6 @@
 //! <https://url.spec.whatwg.org/#api>
 
+mod pattern;
 mod search_params;
 mod url_object;
 

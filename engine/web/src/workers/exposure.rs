@@ -13,6 +13,8 @@ const EVERYWHERE: &[&str] = &[
     "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList",
     "ProgressEvent", "PromiseRejectionEvent", "Request", "Response", "SubtleCrypto", "URL", "URLSearchParams",
     "WebSocket", "Worker", "console",
+    "Lock", "LockManager", "Scheduler", "StorageManager", "TaskController", "TaskPriorityChangeEvent", "TaskSignal",
+    "URLPattern",
     "CanvasGradient", "CanvasPattern", "ImageBitmap", "ImageBitmapRenderingContext", "OffscreenCanvas",
     "OffscreenCanvasRenderingContext2D", "Path2D", "TextMetrics",
 ];

@@ -91,8 +91,8 @@ impl AbortSignal {
 extend!(AbortSignal, |members| event_handlers(members, &["abort"]));
 
 #[derive(Native)]
-struct AbortController {
-    signal: Gc<AbortSignal>,
+pub struct AbortController {
+    pub signal: Gc<AbortSignal>,
 }
 
 #[interface]

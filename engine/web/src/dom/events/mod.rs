@@ -7,7 +7,7 @@ mod dispatch;
 mod event;
 mod target;
 
-pub use abort::AbortSignal;
+pub use abort::{AbortController, AbortSignal};
 pub use create::LegacyEvent;
 pub(crate) use create::legacy_event;
 pub use dispatch::{Activation, ActivationPhase, dispatch, dispatch_for_document};

@@ -96,6 +96,7 @@ pub fn navigate_from(element: &Element, target: Option<String>, mut navigation: 
     });
     let (target, relations) = (target.unwrap_or_default(), element.attribute(&local_name!("rel")).unwrap_or_default());
     let has = |relation: &str| relations.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(relation));
+    navigation.details.source.get_or_insert_with(|| node(element.id).upcast());
     navigation.request = navigation.request.with_referrer_policy_of(element);
     navigation.request.referrer.take_if(|_| has("noreferrer"));
     let no_opener = has("noopener") || has("noreferrer") || target.eq_ignore_ascii_case("_blank") && !has("opener");

@@ -155,7 +155,9 @@ impl HTMLFormElement {
                 _ => data.encode_multipart(encoding),
             };
             navigation = navigation.with_post(&kind, body.into());
+            navigation.details.form_data = Some(Gc::new(data));
         }
+        navigation.details.source = submitter.and_then(native);
         hyperlink::navigate_from(self, self.setting(submitter, "target"), navigation)
     }
 }

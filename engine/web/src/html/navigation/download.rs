@@ -135,6 +135,9 @@ pub fn download_link(window: &Gc<Window>, url: Url, name: String) -> bool {
     else {
         return false;
     };
+    if !super::api::allows_download(&frame, &url, &name) {
+        return true;
+    }
     let request = Request::new(url, Destination::Other).from_window(window);
     window.spawn(async move {
         if let Ok(response) = crate::fetch::fetch(&frame, Id::next(), request).await {

@@ -20,7 +20,7 @@ pub struct History {
 }
 
 /// <https://html.spec.whatwg.org/#can-have-its-url-rewritten>
-fn can_rewrite(current: &Url, target: &Url) -> bool {
+pub(super) fn can_rewrite(current: &Url, target: &Url) -> bool {
     let fixed = match current.scheme() {
         "http" | "https" => Position::BeforePath,
         "file" => Position::AfterPath,
@@ -45,7 +45,7 @@ impl History {
 
     fn change_state(&self, realm: Realm, state: Value, url: Option<Nullable<String>>, mode: HistoryMode) -> Result<()> {
         let (frame, document) = (self.frame()?, self.window.document());
-        let state = Serialized::new(realm, state)?;
+        let state = Rc::new(Serialized::new(realm, state)?);
         let current = document.current_url();
         let url = match url.and_then(|url| url.0).filter(|url| !url.is_empty()) {
             None => current,
@@ -56,7 +56,9 @@ impl History {
                 Throw::dom("SecurityError", message)
             })?,
         };
-        update_entry(&frame, url, Some(state), mode);
+        if super::api::allows_state_change(&frame, &url, &state, mode) {
+            update_entry(&frame, url, Some(state), mode);
+        }
         Ok(())
     }
 }

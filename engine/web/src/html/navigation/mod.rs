@@ -1,5 +1,6 @@
 //! <https://html.spec.whatwg.org/#navigation-and-session-history>
 
+mod api;
 mod download;
 mod events;
 mod history;

@@ -8,7 +8,7 @@ use tine_dom::ElementState;
 use tine_net::NetError;
 use url::Position;
 
-use super::{load, session_history};
+use super::{api, load, session_history};
 use crate::browser::{self, BrowserEvent, Frame, Id, Milestone};
 use crate::event_loop::{self, clock};
 use crate::fetch::{self, CacheMode, Destination, Request, Requester};
@@ -35,6 +35,7 @@ pub struct Navigation {
     pub initiator: Option<Gc<Window>>,
     /// The markup to show, in the place of a response.
     pub srcdoc: Option<String>,
+    pub details: api::Details,
 }
 
 impl Navigation {
@@ -45,6 +46,7 @@ impl Navigation {
             history: HistoryMode::Auto,
             initiator: None,
             srcdoc: None,
+            details: api::Details::default(),
         }
     }
 
@@ -100,11 +102,18 @@ pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started
     }
     let is_get = navigation.request.body.is_none();
     let leaves_initial = frame.loading.is_initial.get() && (frame.owner().is_some() || navigation.initiator.is_some());
-    if navigation.history == HistoryMode::Auto && (leaves_initial || url == current && is_get) {
+    if navigation.history == HistoryMode::Auto
+        && (leaves_initial || url == current && is_get && !navigation.details.must_push)
+    {
         navigation.history = HistoryMode::Replace;
     }
     let stays_in_document = url.fragment().is_some() && url[..Position::AfterQuery] == current[..Position::AfterQuery];
-    if stays_in_document && is_get && matches!(navigation.history, HistoryMode::Auto | HistoryMode::Replace) {
+    let stays_in_document =
+        stays_in_document && is_get && matches!(navigation.history, HistoryMode::Auto | HistoryMode::Replace);
+    if !api::allows_navigation(frame, &navigation, stays_in_document) {
+        return None;
+    }
+    if stays_in_document {
         session_history::navigate_to_fragment(frame, url, navigation.history);
         return None;
     }
@@ -175,6 +184,7 @@ pub fn reload(frame: &Rc<Frame>, initiator: Option<Gc<Window>>) -> Option<Starte
 /// <https://html.spec.whatwg.org/#nav-stop>
 pub fn stop(frame: &Rc<Frame>) {
     for frame in frame.inclusive_descendants() {
+        api::abort(&frame);
         if frame.loading.cancel_navigation() {
             drop_navigation(&frame);
         }

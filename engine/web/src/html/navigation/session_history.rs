@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::events::{HashChangeEvent, PopStateEvent};
 use super::navigate::scroll_to_fragment;
-use super::{HistoryMode, Navigation};
+use super::{HistoryMode, Navigation, api};
 use crate::browser::{self, BrowserEvent, Frame, Id, Page};
 use crate::dom::events::dispatch;
 use crate::fetch::Request;
@@ -24,7 +24,8 @@ struct Source {
 
 pub(super) struct Entry {
     pub url: Url,
-    pub state: Option<Serialized>,
+    pub state: Option<Rc<Serialized>>,
+    pub api: api::EntryData,
     pub restores_scroll: Cell<bool>,
     source: Rc<Source>,
 }
@@ -49,6 +50,14 @@ pub(super) fn shown_entry(frame: &Frame) -> Rc<Entry> {
     frame.state.get::<Shown>().0.borrow().clone().expect("a frame has an entry from the start")
 }
 
+/// The entries from and to which the frame went when it got its document.
+#[derive(Default)]
+struct Arrival(RefCell<Option<(Rc<Entry>, Rc<Entry>)>>);
+
+pub(super) fn arrival(frame: &Frame) -> Option<(Rc<Entry>, Rc<Entry>)> {
+    frame.state.get::<Arrival>().0.borrow().clone()
+}
+
 impl Entry {
     fn for_document(url: Url, navigation: &Navigation) -> Entry {
         let mut request = navigation.request.clone();
@@ -59,6 +68,7 @@ impl Entry {
         Entry {
             url,
             state: None,
+            api: api::EntryData::fresh(),
             restores_scroll: Cell::new(true),
             source: Rc::new(Source { request, srcdoc: navigation.srcdoc.clone() }),
         }
@@ -66,7 +76,16 @@ impl Entry {
 
     fn navigation(&self) -> Navigation {
         let request = Request { url: self.url.clone(), ..self.source.request.clone() };
-        Navigation { request, history: HistoryMode::Traverse, initiator: None, srcdoc: self.source.srcdoc.clone() }
+        Navigation {
+            request,
+            history: HistoryMode::Traverse,
+            srcdoc: self.source.srcdoc.clone(),
+            ..Navigation::new(self.url.clone())
+        }
+    }
+
+    pub fn shares_document(&self, other: &Entry) -> bool {
+        Rc::ptr_eq(&self.source, &other.source)
     }
 }
 
@@ -112,17 +131,38 @@ impl SessionHistory {
         Some(self.current(frame)?.navigation())
     }
 
+    /// The frame's entries around the one that it shows, as far as they have its origin.
+    pub(super) fn same_origin_run(&self, frame: &Frame) -> Vec<Rc<Entry>> {
+        let (shown, origin) = (shown_entry(frame), frame.window().origin.clone());
+        let mut entries: Vec<_> =
+            self.steps.borrow().iter().filter_map(|step| step.entries.get(&frame.id).cloned()).collect();
+        entries.dedup_by_key(|entry| entry.api.id);
+        let mut runs = entries.split(|entry| !entry.shares_document(&shown) && entry.url.origin() != origin);
+        runs.find(|run| run.iter().any(|entry| Rc::ptr_eq(entry, &shown)))
+            .map_or_else(|| vec![shown.clone()], Vec::from)
+    }
+
+    /// The step closest to the current one in which the frame shows the entry in `slot`.
+    pub(super) fn nearest_step(&self, frame: &Frame, slot: u64) -> Option<usize> {
+        let steps = self.steps.borrow();
+        let shows =
+            |&index: &usize| steps[index].entries.get(&frame.id).is_some_and(|entry| entry.api.slot.get() == slot);
+        (0..steps.len()).filter(shows).min_by_key(|index| index.abs_diff(self.index.get()))
+    }
+
     fn current(&self, frame: &Frame) -> Option<Rc<Entry>> {
         self.steps.borrow()[self.index.get()].entries.get(&frame.id).cloned()
     }
 
     pub(super) fn commit(&self, frame: &Frame, url: Url, navigation: &Navigation) {
         let url = frame.loading.unreachable.borrow().clone().unwrap_or(url);
+        let from = shown_entry(frame);
         let returns = matches!(navigation.history, HistoryMode::Reload | HistoryMode::Traverse);
         match self.current(frame).filter(|entry| returns && entry.url == url) {
             Some(entry) => drop(frame.state.get::<Shown>().0.replace(Some(entry))),
             None => self.record(frame, Entry::for_document(url, navigation), navigation.history),
         }
+        frame.state.get::<Arrival>().0.replace(Some((from, shown_entry(frame))));
     }
 
     fn record(&self, frame: &Frame, entry: Entry, mode: HistoryMode) {
@@ -130,6 +170,7 @@ impl SessionHistory {
         frame.state.get::<Shown>().0.replace(Some(entry.clone()));
         let mut steps = self.steps.borrow_mut();
         if mode != HistoryMode::Auto {
+            replaced.iter().for_each(|old| entry.api.slot.set(old.api.slot.get()));
             let owned = steps.iter_mut().filter_map(|step| step.entries.get_mut(&frame.id));
             return owned
                 .filter(|own| replaced.as_ref().is_some_and(|old| Rc::ptr_eq(old, own)))
@@ -156,13 +197,19 @@ fn show_url(frame: &Rc<Frame>, url: &Url) {
 }
 
 /// <https://html.spec.whatwg.org/#url-and-history-update-steps>
-pub(super) fn update_entry(frame: &Rc<Frame>, url: Url, state: Option<Serialized>, mode: HistoryMode) {
+pub(super) fn update_entry(frame: &Rc<Frame>, url: Url, state: Option<Rc<Serialized>>, mode: HistoryMode) {
     let shown = shown_entry(frame);
     let mode = if frame.loading.is_initial.get() && frame.owner().is_some() { HistoryMode::Replace } else { mode };
-    let entry =
-        Entry { url: url.clone(), state, restores_scroll: shown.restores_scroll.clone(), source: shown.source.clone() };
+    let entry = Entry {
+        url: url.clone(),
+        state,
+        api: api::EntryData::fresh(),
+        restores_scroll: shown.restores_scroll.clone(),
+        source: shown.source.clone(),
+    };
     frame.page().history.record(frame, entry, mode);
     show_url(frame, &url);
+    api::entry_changed(frame, mode);
 }
 
 /// <https://html.spec.whatwg.org/#navigate-fragid>
@@ -189,21 +236,40 @@ fn announce_entry(frame: &Rc<Frame>, old_url: Url) {
 
 /// <https://html.spec.whatwg.org/#apply-the-history-step>. Does nothing if there is no such step.
 pub fn traverse_to(page: &Page, index: usize) {
+    let main = &page.main_frame;
+    let target = page.history.steps.borrow().get(index).and_then(|step| step.entries.get(&main.id).cloned());
+    let target = target.filter(|target| !Rc::ptr_eq(target, &shown_entry(main)));
+    if target.is_none_or(|target| api::allows_traversal(main, &target, move |main| apply_step(&main.page(), index))) {
+        apply_step(page, index);
+    }
+}
+
+/// Goes to another entry of the frame's document.
+fn show_entry(frame: &Rc<Frame>, entry: Rc<Entry>) {
+    let old_url = shown_entry(frame).url.clone();
+    frame.state.get::<Shown>().0.replace(Some(entry.clone()));
+    show_url(frame, &entry.url);
+    api::entry_changed(frame, HistoryMode::Traverse);
+    announce_entry(frame, old_url);
+}
+
+fn apply_step(page: &Page, index: usize) {
     let Some(step) = page.history.steps.borrow().get(index).cloned() else { return };
     page.history.index.set(index);
+    let allows_traversal = |frame: &Frame, target: &Rc<Entry>| {
+        let resumed = target.clone();
+        api::allows_traversal(frame, target, move |frame| show_entry(frame, resumed))
+    };
     let mut pending = vec![page.main_frame.clone()];
     while let Some(frame) = pending.pop() {
         let shown = shown_entry(&frame);
         match step.entries.get(&frame.id).filter(|target| !Rc::ptr_eq(target, &shown)) {
-            Some(target) if !Rc::ptr_eq(&target.source, &shown.source) => {
+            Some(target) if frame.owner().is_some() && !allows_traversal(&frame, target) => {}
+            Some(target) if !target.shares_document(&shown) => {
                 super::navigate(&frame, target.navigation());
                 continue;
             }
-            Some(target) => {
-                frame.state.get::<Shown>().0.replace(Some(target.clone()));
-                show_url(&frame, &target.url);
-                announce_entry(&frame, shown.url.clone());
-            }
+            Some(target) => show_entry(&frame, target.clone()),
             None => {}
         }
         pending.extend(frame.children());
