@@ -18,6 +18,14 @@ const PAGE = `<!doctype html><title>booted</title><iframe srcdoc="<p>"></iframe>
   written = fetch('/write', { method: 'POST' }).then((response) => response.text());
   polled = fetch('/poll').then((response) => response.text());
 
+  database = new Promise((resolve) => Object.assign(indexedDB.open('visits'), {
+    onupgradeneeded: ({ target }) => target.result.createObjectStore('visits', { autoIncrement: true }).add('template'),
+    onsuccess: ({ target }) => resolve(target.result),
+  }));
+  visit = (db) => new Promise((resolve) => {
+    db.transaction('visits', 'readwrite').objectStore('visits').add('fork').onsuccess = ({ target }) => resolve(target.result);
+  });
+
   const worker = new Worker('/worker.js');
   ask = (question) => new Promise((resolve) => { worker.onmessage = (event) => resolve(event.data); worker.postMessage(question); });
   ask('count');
@@ -87,6 +95,10 @@ test('timers stand still until the hand-over, and both clocks are current', asyn
 test('a worker goes on with its state, and can still compile WebAssembly', async () => {
   assert.deepEqual(await inForks(3, "ask('count')"), [2, 2, 2]);
   assert.equal(await inFork("ask('add')"), 5);
+});
+
+test('each fork has its own copy of IndexedDB, and the open connection', async () => {
+  assert.deepEqual(await inForks(3, 'database.then(visit)'), [2, 2, 2]);
 });
 
 test('a socket is dialled again unnoticed, unless the page has sent on it', async () => {

@@ -2,7 +2,8 @@
 //!
 //! The crate turns a pattern into regular expressions. They may use all of JavaScript's syntax, so its engine runs them.
 
-use urlpattern::quirks::{self, EcmaRegexp, StringOrInit, UrlPatternComponent, UrlPatternInit};
+use urlpattern::quirks::{self, StringOrInit, UrlPatternComponent, UrlPatternInit};
+use urlpattern::regexp::RegExp;
 use urlpattern::{RegexSyntax, UrlPatternOptions};
 
 use crate::prelude::*;
@@ -66,6 +67,32 @@ struct URLPattern {
     has_regexp_groups: bool,
 }
 
+fn compile_regexp(source: &str, flags: &str) -> Result<Object> {
+    Realm::shared_glue("RegExp")?.construct(Realm::pristine(), &[source, flags].map(Value::string))
+}
+
+/// A regular expression while the crate parses. It asks only whether a protocol matches, and needs no groups.
+struct Expression(String);
+
+impl RegExp for Expression {
+    fn syntax() -> RegexSyntax {
+        RegexSyntax::EcmaScript
+    }
+
+    fn parse(source: &str, _flags: &str, _must_compile: bool) -> Result<Expression, ()> {
+        Ok(Expression(source.into()))
+    }
+
+    fn matches<'a>(&self, text: &'a str) -> Option<Vec<Option<&'a str>>> {
+        let verdict = compile_regexp(&self.0, "u").ok()?.call_method(Realm::pristine(), "test", &[Value::string(text)]);
+        verdict.ok()?.to_boolean().then(Vec::new)
+    }
+
+    fn pattern_string(&self) -> &str {
+        &self.0
+    }
+}
+
 fn invalid(error: urlpattern::Error) -> Throw {
     Throw::type_error(format!("Invalid pattern: {error}."))
 }
@@ -80,10 +107,9 @@ impl URLPattern {
         };
         let init = quirks::process_construct_pattern_input(input.0, base.as_deref()).map_err(invalid)?;
         let settings = UrlPatternOptions { regex_syntax: RegexSyntax::EcmaScript, ignore_case: options.ignore_case };
-        let pattern = quirks::parse_pattern::<EcmaRegexp>(init, settings).map_err(invalid)?;
+        let pattern = quirks::parse_pattern::<Expression>(init, settings).map_err(invalid)?;
         let compile = |source: UrlPatternComponent| {
-            let arguments = [&*source.regexp_string, if options.ignore_case { "ui" } else { "u" }].map(Value::string);
-            let regexp = Realm::shared_glue("RegExp")?.construct(Realm::pristine(), &arguments);
+            let regexp = compile_regexp(&source.regexp_string, if options.ignore_case { "ui" } else { "u" });
             let regexp =
                 regexp.map_err(|_| Throw::type_error(format!("Invalid pattern '{}'.", source.pattern_string)))?;
             Ok(Component { source, regexp: Held::new(regexp) })
