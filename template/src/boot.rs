@@ -9,6 +9,7 @@ use tine_web::browser::{self, Context, Milestone, Page};
 use tine_web::event_loop;
 use tine_web::fetch::OpenRequests;
 use tine_web::html::navigation::{self, Navigation};
+use tine_web::workers::running_workers;
 
 use crate::{PageInfo, Profile};
 
@@ -17,6 +18,7 @@ const BOOT_LIMIT: Duration = Duration::from_secs(30);
 /// A page has settled when it has nothing to do for `QUIET_PERIOD`. One that never does gets `SETTLE_LIMIT`.
 const QUIET_PERIOD: Duration = Duration::from_millis(50);
 const SETTLE_LIMIT: Duration = Duration::from_secs(1);
+const WORKER_CHECK_INTERVAL: Duration = Duration::from_millis(2);
 
 /// Touches the parser, the cascade, layout, fonts and every interface.
 const WARM_UP_PAGE: &str = "data:text/html,<!doctype html><h1>Tine</h1><p><b>a</b> <i>b</i> <code>c</code> <input> <button>d</button>\
@@ -51,7 +53,9 @@ fn run_until(limit: Duration, is_done: impl Fn() -> bool) -> bool {
         event_loop::run_ready();
         match deadline.checked_duration_since(Instant::now()) {
             _ if is_done() => return true,
-            Some(left) => event_loop::wait(None, Some(left)),
+            Some(left) if running_workers().is_empty() => event_loop::wait(None, Some(left)),
+            // A worker does not say when it has run out of work.
+            Some(left) => event_loop::wait(None, Some(left.min(WORKER_CHECK_INTERVAL))),
             None => return false,
         };
     }
@@ -80,7 +84,8 @@ fn settle(page: &Page) -> Result<()> {
     let requests = page.state.get::<OpenRequests>();
     let has_no_timer_soon = || event_loop::next_timer_in().is_none_or(|delay| delay > QUIET_PERIOD);
     run_until(SETTLE_LIMIT, || {
-        has_loaded(page) && requests.all.is_open() && event_loop::is_idle() && has_no_timer_soon()
+        let are_workers_idle = running_workers().iter().all(|worker| worker.is_idle());
+        has_loaded(page) && requests.all.is_open() && are_workers_idle && event_loop::is_idle() && has_no_timer_soon()
     });
     // Each fork would have to send a write again, or lose its answer.
     let is_safe = run_until(BOOT_LIMIT, || has_loaded(page) && requests.writes.is_open());

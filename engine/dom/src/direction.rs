@@ -24,7 +24,14 @@ impl Dom {
     pub(crate) fn direction_keyword(&self, id: NodeId) -> Option<&'static str> {
         let value = self[id].html_tag().and(self[id].attribute(&local_name!("dir"))).unwrap_or_default();
         let keyword = ["ltr", "rtl", "auto"].into_iter().find(|keyword| keyword.eq_ignore_ascii_case(value));
-        keyword.or(self[id].is_html(&local_name!("bdi")).then_some("auto"))
+        keyword
+            .or(self[id].is_html(&local_name!("bdi")).then_some("auto"))
+            .or(self.is_input_of(id, &["tel"]).then_some("ltr"))
+    }
+
+    fn is_input_of(&self, id: NodeId, types: &[&str]) -> bool {
+        let kind = self[id].is_html(&local_name!("input")).then(|| self[id].attribute(&local_name!("type"))).flatten();
+        kind.is_some_and(|kind| types.iter().any(|own| own.eq_ignore_ascii_case(kind)))
     }
 
     /// <https://html.spec.whatwg.org/#auto-directionality>
@@ -32,6 +39,9 @@ impl Dom {
         self.uses_automatic_direction.set(true);
         let element = self.element(id);
         match element.content() {
+            _ if self.is_input_of(id, &["button", "hidden", "reset", "submit"]) => {
+                is_text_right_to_left(element.attribute(&local_name!("value"))?)
+            }
             Some(Content::Text(value)) => is_text_right_to_left(value),
             _ if element.assigned_nodes().is_empty() => self.children(id).find_map(|child| self.text_direction(child)),
             _ => element.assigned_nodes().iter().find_map(|&node| self.text_direction(node)),

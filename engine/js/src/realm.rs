@@ -155,6 +155,13 @@ impl Realm {
             .map(Value::from_bits)
     }
 
+    /// Whether the source parses as a classic script.
+    pub fn is_script(self, source: &str) -> bool {
+        let source = ApiString::new(source);
+        // SAFETY: a live string and realm. The URL and the exception may be null.
+        unsafe { sys::JSCheckScriptSyntax(self.0, source.0, null_mut(), 1, null_mut()) }
+    }
+
     /// The `Function` constructor, with a name and a place for stack traces.
     pub fn compile_function(self, name: &str, parameters: &[&str], body: &str, url: &str) -> Result<Object> {
         let [name, body, url] = [name, body, url].map(ApiString::new);

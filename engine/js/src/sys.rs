@@ -119,6 +119,7 @@ unsafe extern "C" {
     pub fn JSSynchronousGarbageCollectForDebugging(context: Ptr);
     pub fn JSEvaluateScript(context: Ptr, source: Ptr, this: Bits, url: Ptr, line: c_int, thrown: *mut Bits) -> Bits;
     pub fn JSScriptCreateFromString(vm: Ptr, url: Ptr, line: c_int, source: Ptr, message: Ptr, error_line: Ptr) -> Ptr;
+    pub fn JSCheckScriptSyntax(context: Ptr, source: Ptr, url: Ptr, line: c_int, thrown: *mut Bits) -> bool;
     pub fn JSScriptRelease(script: Ptr);
     pub fn JSClassCreate(definition: *const ClassDefinition) -> Ptr;
     pub fn JSStringRelease(string: Ptr);

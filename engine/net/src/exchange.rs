@@ -40,6 +40,7 @@ impl Request {
 pub enum Source {
     Server(Option<SocketAddr>),
     Cache,
+    ServiceWorker,
     /// The browser or a client made it up.
     Local,
 }

@@ -44,6 +44,7 @@ mod streams;
 pub mod svg;
 mod ui_events;
 pub mod url_api;
+mod wasm_streaming;
 mod web_locks;
 mod webidl;
 mod websockets;

@@ -1,5 +1,7 @@
 import { expect } from '@playwright/test';
 
+export const forkedFlows = ['queries an index, also after a reload', 'rolls a transaction back'];
+
 const expectAdults = (page, names) => expect(page.getByRole('listitem')).toHaveText(names);
 
 async function add(page, name, age) {

@@ -1,5 +1,7 @@
 import { expect } from '@playwright/test';
 
+export const forkedFlows = ['validates in a worker', 'completes from the schema'];
+
 const expectText = (page) => expect.poll(() => page.evaluate(() => window.editor.getValue()));
 
 async function clickLineEnd(page, text) {

@@ -2,6 +2,7 @@ import { expect } from '@playwright/test';
 
 export const copies = ['msw/lib/mockServiceWorker.js'];
 export const routes = { '/api/version': 'Version 7' };
+export const forkedFlows = ['reads and writes mocked data', 'overrides a handler', 'lets other requests through'];
 
 const expectBooks = (page, titles) => expect(page.getByRole('listitem')).toHaveText(titles);
 
@@ -9,7 +10,7 @@ export const flows = {
   async 'reads and writes mocked data'(page) {
     await expectBooks(page, ['Emma']);
     await page.getByLabel('Title').fill('Dune');
-    const [response] = await Promise.all([page.waitForResponse('/api/books'), page.keyboard.press('Enter')]);
+    const [response] = await Promise.all([page.waitForResponse('**/api/books'), page.keyboard.press('Enter')]);
     expect([response.status(), response.fromServiceWorker()]).toEqual([201, true]);
     await expectBooks(page, ['Emma', 'Dune']);
   },

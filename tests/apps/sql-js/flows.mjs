@@ -1,6 +1,7 @@
 import { expect } from '@playwright/test';
 
 export const copies = ['sql.js/dist/sql-wasm-browser.wasm'];
+export const forkedFlows = ['runs a query', 'reports a bad query'];
 
 async function run(page, sql) {
   await expect(page.getByRole('cell')).toHaveCount(3);

@@ -1,6 +1,7 @@
 import { expect } from '@playwright/test';
 
 export const routes = { '/api/next': 'Next train at 9:40' };
+export const forkedFlows = ['precaches the shell', 'keeps the answers of the API'];
 
 const expectReady = (page) => expect(page.locator('#state')).toHaveText('Ready offline in /');
 const cachedPaths = (page, kind) => page.evaluate(async (part) => {

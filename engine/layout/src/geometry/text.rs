@@ -24,13 +24,20 @@ impl Layout {
         }
     }
 
-    /// The areas of a part of a text node, which is given in UTF-16 units.
+    /// The areas of a part of a text node, or of a `<textarea>`'s value. The part is given in UTF-16 units.
     pub fn text_quads(&self, dom: &Dom, node: NodeId, part: Range<u32>) -> Vec<Quad> {
-        let parent = dom.flat_parent(node).and_then(|parent| self.tree.box_of(parent));
+        let text = dom[node].as_text();
+        let parent =
+            if text.is_some() { dom.flat_parent(node) } else { Some(node) }.and_then(|parent| self.tree.box_of(parent));
+        let is_own = |lines: &Lines, run: usize| match text {
+            Some(_) => lines.runs[run].node == Some(node),
+            None => lines.field.is_some() && self.tree[lines.runs[run].owner].part == Part::Element,
+        };
         let mut hosts = parent.into_iter().flat_map(|parent| self.lines_in(parent));
-        let found = hosts
-            .find_map(|(host, lines)| Some((host, lines, lines.runs.iter().position(|run| run.node == Some(node))?)));
-        let Some(((host, lines, own), source)) = found.zip(dom[node].as_text()) else { return Vec::new() };
+        let found =
+            hosts.find_map(|(host, lines)| Some((host, lines, (0..lines.runs.len()).find(|&run| is_own(lines, run))?)));
+        let Some((host, lines, own)) = found else { return Vec::new() };
+        let source = text.unwrap_or(&lines.text);
         let pairs = lines.align_with_source(&lines.runs[own], source);
         let [start, end] = [part.start, part.end]
             .map(|units| pairs[pairs.partition_point(|pair| pair.0 < units).min(pairs.len() - 1)].1);

@@ -28,6 +28,7 @@ impl Context {
     /// Closes its pages too.
     pub fn close(&self) {
         super::pages().iter().filter(|page| page.context.id == self.id).for_each(|page| page.close());
+        crate::workers::close_context(self);
         BROWSER.get().contexts.borrow_mut().retain(|context| context.id != self.id);
     }
 }

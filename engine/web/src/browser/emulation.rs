@@ -52,6 +52,7 @@ pub struct Emulation {
     pub upload_rate: Option<f64>,
     pub bypasses_cache: bool,
     pub bypasses_csp: bool,
+    pub bypasses_service_workers: bool,
     pub ignores_certificate_errors: bool,
     pub blocks_scripts: bool,
     pub platform: Option<String>,

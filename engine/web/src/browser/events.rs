@@ -78,10 +78,9 @@ pub enum BrowserEvent<'a> {
         page: &'a Rc<Page>,
         answer: Option<&'a str>,
     },
-    WorkerStarted {
-        page: Option<&'a Rc<Page>>,
-        worker: &'a Rc<WorkerHandle>,
-    },
+    WorkerStarted(&'a Rc<WorkerHandle>),
+    /// Its script has run.
+    WorkerEvaluated(&'a Rc<WorkerHandle>),
     WorkerEnded(&'a Rc<WorkerHandle>),
     Socket {
         realm: Realm,
@@ -145,8 +144,7 @@ impl BrowserEvent<'_> {
                 Some(frame.page())
             }
             FileChooserOpened { frame, .. } | DragStarted { frame, .. } => Some(frame.page()),
-            WorkerStarted { page, .. } => page.cloned(),
-            WorkerEnded(_) => None,
+            WorkerStarted(_) | WorkerEvaluated(_) | WorkerEnded(_) => None,
             Socket { realm, .. } | Console { realm, .. } | Uncaught { realm, .. } => {
                 realm.global_native::<Window>()?.page()
             }

@@ -7,7 +7,7 @@ use crate::security::trusted_types::{self, Trusted};
 use crate::webidl::DOMException;
 
 pub(super) struct WebHost {
-    pub is_worker: bool,
+    pub worker: Option<crate::workers::WorkerKind>,
 }
 
 impl Host for WebHost {
@@ -21,7 +21,7 @@ impl Host for WebHost {
     }
 
     fn exposes(&self, name: &str) -> bool {
-        crate::workers::exposes(self.is_worker, name)
+        crate::workers::exposes(self.worker, name)
     }
 
     fn is_secure(&self, realm: Realm) -> bool {
@@ -29,7 +29,7 @@ impl Host for WebHost {
     }
 
     fn has_named_globals(&self) -> bool {
-        !self.is_worker
+        self.worker.is_none()
     }
 
     fn named_global(&self, realm: Realm, name: &str) -> Result<Option<Value>> {

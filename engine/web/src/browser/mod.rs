@@ -46,13 +46,13 @@ static BROWSER: Local<Browser> = Local::new(Browser::default);
 
 /// Starts the engine on this thread, with a default context and no page.
 pub fn start() -> Result<(), StartError> {
-    start_vm(false)?;
+    start_vm(None)?;
     Context::create();
     Ok(())
 }
 
-pub(crate) fn start_vm(is_worker: bool) -> Result<&'static Vm, StartError> {
-    Vm::start(host::WebHost { is_worker })
+pub(crate) fn start_vm(worker: Option<crate::workers::WorkerKind>) -> Result<&'static Vm, StartError> {
+    Vm::start(host::WebHost { worker })
 }
 
 /// The default context comes first.

@@ -51,6 +51,20 @@ impl Page {
     }
 
     pub(crate) fn open_from(context: &Rc<Context>, opener: Option<&Rc<Frame>>, knows_opener: bool) -> Rc<Page> {
+        let page = Page::create(context, opener, knows_opener);
+        BROWSER.get().pages.borrow_mut().push(page.clone());
+        super::emit(BrowserEvent::PageOpened(&page));
+        page
+    }
+
+    /// One that is no tab, and only sends a worker's requests.
+    pub(crate) fn in_background(context: &Rc<Context>, emulation: Emulation) -> Rc<Page> {
+        let page = Page::create(context, None, false);
+        page.emulation.replace(emulation);
+        page
+    }
+
+    fn create(context: &Rc<Context>, opener: Option<&Rc<Frame>>, knows_opener: bool) -> Rc<Page> {
         let id = Id::next();
         let creator = opener.filter(|_| knows_opener).map(|opener| opener.window());
         let page = Rc::new_cyclic(|page| Page {
@@ -67,8 +81,6 @@ impl Page {
             is_closed: Cell::new(false),
         });
         page.history.add_frame(&page.main_frame);
-        BROWSER.get().pages.borrow_mut().push(page.clone());
-        super::emit(BrowserEvent::PageOpened(&page));
         page
     }
 

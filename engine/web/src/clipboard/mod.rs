@@ -4,7 +4,7 @@ mod navigator;
 
 use crate::dom::Selection;
 use crate::dom::events::dispatch;
-use crate::editing::Editor;
+use crate::editing::{self, Editor};
 use crate::html::drag_and_drop::{Access, DataTransfer, Item};
 use crate::html::forms::InputType;
 use crate::prelude::*;
@@ -58,13 +58,22 @@ pub fn copy(focused: &Gc<Element>, editor: Option<&Editor>, is_cut: bool) -> boo
     };
     let copies = !text.is_empty() && (!is_cut || editor.is_some_and(Editor::is_mutable));
     if copies {
-        CONTENTS.get().replace(vec![Item::text("text/plain", text)]);
+        let markup = (!matches!(editor, Some(Editor::Field(_))))
+            .then(|| editing::selected_markup(&focused.document()))
+            .flatten();
+        CONTENTS.get().replace(
+            [Item::text("text/plain", text)]
+                .into_iter()
+                .chain(markup.map(|markup| Item::text("text/html", markup)))
+                .collect(),
+        );
     }
     copies
 }
 
 /// What is to be inserted, unless a listener cancels that.
-pub fn paste(focused: &Gc<Element>) -> Option<Gc<DataTransfer>> {
-    let transfer = DataTransfer::new(CONTENTS.get().borrow().clone(), Access::ReadOnly, "uninitialized");
+pub fn paste(focused: &Gc<Element>, is_plain: bool) -> Option<Gc<DataTransfer>> {
+    let items = CONTENTS.get().borrow().iter().filter(|item| !is_plain || item.kind == "text/plain").cloned().collect();
+    let transfer = DataTransfer::new(items, Access::ReadOnly, "uninitialized");
     fire(focused, "paste", &transfer).then_some(transfer)
 }

@@ -36,6 +36,12 @@ fn pseudo_named(text: &str) -> Option<PseudoElement> {
     })
 }
 
+/// As `getComputedStyle` gives it.
+pub(crate) fn computed_value(element: &Gc<Element>, property: &str) -> String {
+    let style = ComputedStyle { element: Some(element.clone()), pseudo: None };
+    property_named(property).map(|property| style.value_of(&property)).unwrap_or_default()
+}
+
 impl ComputedStyle {
     fn values(&self) -> Option<Arc<ComputedValues>> {
         let element = self.element.as_ref().filter(|element| element.is_connected())?;

@@ -24,7 +24,7 @@ mod names;
 mod node;
 mod node_list;
 mod parent_node;
-mod ranges;
+pub(crate) mod ranges;
 mod shadow_root;
 mod slot;
 mod template;

@@ -1,20 +1,13 @@
 //! Editing commands, and the keys that stand for them on Linux.
 
 use super::editor::{Editor, Intent, View};
-use super::rich_text;
+use super::inline::{BOLD, Format, ITALIC, InlineEdit, UNDERLINE};
 use super::units::{Unit, step};
 use crate::clipboard;
 use crate::dom::Selection;
 use crate::input::Modifiers;
 use crate::input::keyboard::Key;
 use crate::prelude::*;
-
-/// The `inputType` of a format, and the elements that give it, of which the first is the one to make.
-pub type Format = (&'static str, &'static [&'static str]);
-
-pub const BOLD: Format = ("formatBold", &["b", "strong"]);
-pub const ITALIC: Format = ("formatItalic", &["i", "em"]);
-pub const UNDERLINE: Format = ("formatUnderline", &["u"]);
 
 #[derive(Clone, Copy)]
 pub enum Command {
@@ -23,7 +16,7 @@ pub enum Command {
     SelectAll,
     Copy,
     Cut,
-    Paste,
+    Paste { is_plain: bool },
     Travel { is_redo: bool },
     Format(Format),
 }
@@ -40,11 +33,11 @@ impl Command {
             "arrowup" | "arrowdown" => moving(Unit::Line, name == "arrowdown"),
             "home" | "end" => moving(large, name == "end"),
             "delete" if shift => Command::Cut,
-            "insert" if shift => Command::Paste,
+            "insert" if shift => Command::Paste { is_plain: false },
             "backspace" | "delete" => Command::Delete { unit: small, is_forward: name == "delete" },
             _ if !control => return None,
             "z" | "y" => Command::Travel { is_redo: shift || name == "y" },
-            "v" => Command::Paste,
+            "v" => Command::Paste { is_plain: shift },
             _ if shift => return None,
             "a" => Command::SelectAll,
             "c" | "insert" => Command::Copy,
@@ -73,13 +66,17 @@ pub(super) fn run(focused: &Gc<Element>, editor: Option<Editor>, command: Comman
                 .filter(|editor| is_cut && may(editor, &intent))
                 .inspect(|editor| editor.replace(View::selected, "", &intent));
         }
-        (Command::Paste, editor) => {
-            let Some((transfer, editor)) = clipboard::paste(focused).zip(editor) else { return true };
+        (Command::Paste { is_plain }, editor) => {
+            let Some((transfer, editor)) = clipboard::paste(focused, is_plain).zip(editor) else { return true };
             let text = transfer.get_data("text/plain");
+            let markup = Some(transfer.get_data("text/html")).filter(|markup| !markup.is_empty() && editor.is_rich());
             let transfer = editor.is_rich().then_some(transfer);
             let intent = Intent { kind: "insertFromPaste", data: transfer.is_none().then_some(&text), transfer };
             if may(&editor, &intent) && editor.announce_text(&text) {
-                editor.replace(View::selected, &text, &intent);
+                match markup {
+                    Some(markup) => editor.insert_markup(&markup, false, &intent),
+                    None => editor.replace(View::selected, &text, &intent),
+                }
             }
         }
         (Command::SelectAll, Some(editor)) => {
@@ -94,9 +91,12 @@ pub(super) fn run(focused: &Gc<Element>, editor: Option<Editor>, command: Comman
             let view = editor.view();
             let edge = if is_forward { view.selected().end } else { view.selected().start };
             let focus = match unit {
-                _ if extends => step(&view.text, view.focus, unit, is_forward),
+                _ if extends => editor.step(&view, view.focus, unit, is_forward),
                 Unit::Character if view.anchor != view.focus => edge,
-                _ => step(&view.text, edge, unit, is_forward),
+                Unit::Line if !view.text[view.selected()].contains('\n') => {
+                    editor.step(&view, view.focus, unit, is_forward)
+                }
+                _ => editor.step(&view, edge, unit, is_forward),
             };
             editor.select(&view, if extends { view.anchor } else { focus }, focus);
         }
@@ -122,13 +122,11 @@ pub(super) fn run(focused: &Gc<Element>, editor: Option<Editor>, command: Comman
                 editor.report(&intent);
             }
         }
-        (Command::Format((kind, tags)), Some(editor)) if editor.is_rich() => {
-            let (intent, host) = (Intent::new(kind, None), editor.element());
-            let view = may(&editor, &intent).then(|| editor.view()).filter(|view| view.anchor != view.focus);
-            let Some([start, end]) = view.and_then(|view| view.points(&view.selected())) else { return false };
-            let [start, end] = write(|dom| rich_text::toggle_format(dom, host.id, start, end, tags));
-            Selection::of(&host.document()).select(start, end);
-            editor.report(&intent);
+        (Command::Format(format), Some(editor)) if editor.is_rich() => {
+            let intent = Intent::new(format.input_type, None);
+            if may(&editor, &intent) && editor.format(InlineEdit::Toggle(format)) {
+                editor.report(&intent);
+            }
         }
         _ => return false,
     }

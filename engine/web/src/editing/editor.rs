@@ -129,12 +129,15 @@ impl Editor {
     }
 
     fn fire(&self, kind: &str, intent: &Intent, ranges: Option<[Boundary; 2]>) -> bool {
-        let target = self.element();
+        let (target, is_composing) = (self.element(), intent.kind == "insertCompositionText");
         let init = InputEventInit {
-            base: UIEventInit::at(&target, EventInit { cancelable: kind == "beforeinput", ..EventInit::ALL }),
+            base: UIEventInit::at(
+                &target,
+                EventInit { cancelable: kind == "beforeinput" && !is_composing, ..EventInit::ALL },
+            ),
             data: Nullable(intent.data.map(Into::into)),
             input_type: intent.kind.into(),
-            is_composing: intent.kind == "insertCompositionText",
+            is_composing,
             data_transfer: Nullable(intent.transfer.clone()),
             target_ranges: ranges.map(|points| Gc::new(StaticRange::new(points))).into_iter().collect(),
         };
@@ -201,7 +204,7 @@ impl Editor {
                 for (index, line) in text.split('\n').enumerate() {
                     if index > 0 {
                         let insert =
-                            if splits_blocks { rich_text::insert_paragraph } else { rich_text::insert_line_break };
+                            if splits_blocks { rich_text::start_paragraph } else { rich_text::insert_line_break };
                         caret = insert(dom, host.id, caret);
                     }
                     if !line.is_empty() {
@@ -211,6 +214,9 @@ impl Editor {
                 caret
             }),
         });
+        if is_typing && !text.is_empty() && self.is_rich() {
+            self.apply_typing_style(range.start);
+        }
         self.report(&Intent { data: intent.data.map(|_| &*text), ..intent.clone() });
     }
 

@@ -3,27 +3,35 @@
 use tine_dom::text::{byte_offset, utf16_length};
 use tine_dom::{Boundary, Dom, html_name};
 
+use super::blocks::LISTS;
+use super::inline::has_tag;
 use super::linear::{after, before, block_of, collapses_spaces, is_block, is_object};
+use super::settings::Settings;
 use crate::prelude::*;
 
-fn is_break(dom: &Dom, id: NodeId) -> bool {
+pub fn is_break(dom: &Dom, id: NodeId) -> bool {
     dom[id].is_html(&local_name!("br"))
 }
 
-fn is_content(dom: &Dom, id: NodeId) -> bool {
+pub fn is_content(dom: &Dom, id: NodeId) -> bool {
     is_break(dom, id) || is_object(dom, id) || dom[id].as_text().is_some_and(|text| !text.is_empty())
 }
 
-fn is_empty(dom: &Dom, id: NodeId) -> bool {
+pub fn is_empty(dom: &Dom, id: NodeId) -> bool {
     !dom.inclusive_descendants(id).any(|id| is_content(dom, id))
 }
 
-fn create(dom: &mut Dom, near: NodeId, tag: &str) -> NodeId {
+/// Whether it shows nothing but line breaks.
+pub fn is_blank(dom: &Dom, id: NodeId) -> bool {
+    dom.inclusive_descendants(id).all(|id| is_break(dom, id) || !is_content(dom, id))
+}
+
+pub fn create(dom: &mut Dom, near: NodeId, tag: &str) -> NodeId {
     dom.create_element(dom[near].owner, html_name(tag), Vec::new())
 }
 
 /// An empty block needs a `<br>` to keep its height.
-fn prop_open(dom: &mut Dom, block: NodeId) -> bool {
+pub fn prop_open(dom: &mut Dom, block: NodeId) -> bool {
     let is_needed = is_empty(dom, block);
     if is_needed {
         let placeholder = create(dom, block, "br");
@@ -33,7 +41,7 @@ fn prop_open(dom: &mut Dom, block: NodeId) -> bool {
 }
 
 /// Splits text if it has to, and returns the parent at a point with the child after it.
-fn gap_at(dom: &mut Dom, point: Boundary) -> (NodeId, Option<NodeId>) {
+pub fn gap_at(dom: &mut Dom, point: Boundary) -> (NodeId, Option<NodeId>) {
     let Some(parent) = dom[point.node].parent.filter(|_| dom[point.node].as_text().is_some()) else {
         return (point.node, dom.child_at(point.node, point.offset));
     };
@@ -45,7 +53,7 @@ fn gap_at(dom: &mut Dom, point: Boundary) -> (NodeId, Option<NodeId>) {
 }
 
 /// Whether nothing follows a node on its line.
-fn ends_line(dom: &Dom, id: NodeId, host: NodeId) -> bool {
+pub fn ends_line(dom: &Dom, id: NodeId, host: NodeId) -> bool {
     let block = block_of(dom, id, host);
     let mut following = std::iter::successors(dom.next_after_subtree(block, id), |&id| dom.next_in(block, id));
     following.find(|&id| is_content(dom, id) || is_block(dom, id)).is_none_or(|id| is_block(dom, id))
@@ -92,15 +100,6 @@ pub fn insert_text(dom: &mut Dom, host: NodeId, mut caret: Boundary, text: &str)
     caret
 }
 
-pub fn insert_fragment(dom: &mut Dom, host: NodeId, caret: Boundary, fragment: NodeId) -> Boundary {
-    let Some(last) = dom[fragment].last_child else { return caret };
-    let (parent, next) = gap_at(dom, caret);
-    dom.insert(parent, fragment, next);
-    let placeholder = next.filter(|&next| is_break(dom, next) && ends_line(dom, next, host));
-    placeholder.into_iter().for_each(|placeholder| dom.remove(placeholder));
-    after(dom, last)
-}
-
 pub fn insert_line_break(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
     let (parent, next) = gap_at(dom, caret);
     let add = |dom: &mut Dom| {
@@ -121,29 +120,58 @@ pub fn insert_line_break(dom: &mut Dom, host: NodeId, caret: Boundary) -> Bounda
 }
 
 /// Moves a node and the siblings after it, up to a block if `stops_at_block`.
-fn move_run(dom: &mut Dom, first: Option<NodeId>, stops_at_block: bool, parent: NodeId, next: Option<NodeId>) {
+pub fn move_run(dom: &mut Dom, first: Option<NodeId>, stops_at_block: bool, parent: NodeId, next: Option<NodeId>) {
     let run = std::iter::successors(first, |&id| dom[id].next_sibling);
     let run: Vec<NodeId> = run.take_while(|&id| !(stops_at_block && is_block(dom, id))).collect();
     run.into_iter().for_each(|id| dom.insert(parent, id, next));
 }
 
-pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
-    let block = block_of(dom, caret.node, host);
+/// Splits the inline elements around a point, and returns the child of `block` that follows it.
+pub fn split_inlines(dom: &mut Dom, block: NodeId, caret: Boundary) -> Option<NodeId> {
     let (mut parent, mut next) = gap_at(dom, caret);
     while parent != block {
         let outer = dom[parent].parent.unwrap_or(block);
         if next.is_some() {
-            let rest = dom.clone_node(parent, dom[host].owner, false);
+            let rest = dom.clone_node(parent, dom[block].owner, false);
             dom.insert(outer, rest, dom[parent].next_sibling);
             move_run(dom, next, false, rest, None);
         }
         (parent, next) = (outer, dom[parent].next_sibling);
     }
+    next
+}
+
+/// Enter in an empty item ends its list.
+fn leave_list(dom: &mut Dom, host: NodeId, item: NodeId, list: NodeId) -> Boundary {
+    lift_out(dom, item, list);
+    let Some(outer) = dom[item].parent.filter(|&outer| !has_tag(dom, outer, LISTS)) else {
+        return Boundary { node: item, offset: 0 };
+    };
+    let line = create(dom, host, Settings::of(dom[host].owner).separator());
+    dom.insert(outer, line, Some(item));
+    dom.remove(item);
+    prop_open(dom, line);
+    Boundary { node: line, offset: 0 }
+}
+
+/// What Enter does.
+pub fn start_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
+    let block = block_of(dom, caret.node, host);
+    let is_empty_item = block != host && has_tag(dom, block, &["li"]) && is_blank(dom, block);
+    match dom[block].parent.filter(|&list| is_empty_item && list != host) {
+        Some(list) => leave_list(dom, host, block, list),
+        None => insert_paragraph(dom, host, caret),
+    }
+}
+
+pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
+    let (block, separator) = (block_of(dom, caret.node, host), Settings::of(dom[host].owner).separator());
+    let next = split_inlines(dom, block, caret);
     let tag = dom[block].html_tag().map_or("", |tag| &**tag);
     let (holds_lines, is_heading) =
         (block == host || matches!(tag, "td" | "th"), tag.len() == 2 && tag.starts_with('h'));
     let new = match holds_lines || is_heading && next.is_none() {
-        true => create(dom, host, "div"),
+        true => create(dom, host, separator),
         false => dom.clone_node(block, dom[host].owner, false),
     };
     dom.set_attribute(new, local_name!("id"), None);
@@ -151,7 +179,7 @@ pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundar
         dom.insert(block, new, next);
         move_run(dom, next, true, new, None);
         if dom[new].previous_sibling.is_none() {
-            let first_line = create(dom, host, "div");
+            let first_line = create(dom, host, separator);
             dom.insert(block, first_line, Some(new));
             prop_open(dom, first_line);
         }
@@ -165,7 +193,7 @@ pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundar
 }
 
 /// Removes a node that holds nothing, with the ancestors that this empties, short of `limit`. Returns where it was.
-fn prune(dom: &mut Dom, id: NodeId, limit: NodeId) -> Option<Boundary> {
+pub fn prune(dom: &mut Dom, id: NodeId, limit: NodeId) -> Option<Boundary> {
     let top = dom.inclusive_ancestors(id).take_while(|&id| !dom.contains(id, limit) && is_empty(dom, id)).last()?;
     let place = before(dom, top);
     dom.remove(top);
@@ -223,42 +251,8 @@ pub fn delete(dom: &mut Dom, host: NodeId, start: Boundary, end: Boundary) -> Bo
     caret
 }
 
-/// Wraps the text between two points in an element, or unwraps it if it all has one. Returns the new ends.
-pub fn toggle_format(dom: &mut Dom, host: NodeId, start: Boundary, end: Boundary, tags: &[&str]) -> [Boundary; 2] {
-    let root = dom[host].root;
-    let following = |dom: &mut Dom, point| {
-        let (parent, next) = gap_at(dom, point);
-        next.or_else(|| dom.next_after_subtree(root, parent))
-    };
-    let (stop, first) = (following(dom, end), following(dom, start));
-    let selected = std::iter::successors(first, |&id| dom.next_in(root, id)).take_while(|&id| Some(id) != stop);
-    let texts: Vec<NodeId> = selected.filter(|&id| dom[id].as_text().is_some()).collect();
-    let is_on = texts.iter().all(|&text| format_around(dom, host, text, tags).is_some());
-    for &text in &texts {
-        match format_around(dom, host, text, tags) {
-            Some(wrapper) if is_on => lift_out(dom, text, wrapper),
-            Some(_) => {}
-            None => {
-                let wrapper = create(dom, host, tags[0]);
-                dom.insert(dom[text].parent.unwrap_or(host), wrapper, Some(text));
-                dom.append(wrapper, text);
-            }
-        }
-    }
-    let ends = texts.first().zip(texts.last());
-    ends.map_or([start, end], |(&first, &last)| {
-        [(first, 0), (last, dom[last].length())].map(|(node, offset)| Boundary { node, offset })
-    })
-}
-
-pub fn format_around(dom: &Dom, host: NodeId, id: NodeId, tags: &[&str]) -> Option<NodeId> {
-    dom.inclusive_ancestors(id)
-        .take_while(|&id| id != host)
-        .find(|&id| dom[id].html_tag().is_some_and(|tag| tags.contains(&&**tag)))
-}
-
 /// Splits `wrapper` around its child that holds a node.
-fn lift_out(dom: &mut Dom, id: NodeId, wrapper: NodeId) {
+pub fn lift_out(dom: &mut Dom, id: NodeId, wrapper: NodeId) {
     let child = dom.inclusive_ancestors(id).find(|&id| dom[id].parent == Some(wrapper));
     let Some((child, outer)) = child.zip(dom[wrapper].parent) else { return };
     let rest = dom.clone_node(wrapper, dom[id].owner, false);

@@ -9,7 +9,8 @@ use super::linear::{before, block_of};
 use super::units::{self, Unit};
 use crate::cssom_view;
 use crate::dom::Selection;
-use crate::html::focus::Cause;
+use crate::dom::ranges::common_ancestor;
+use crate::html::focus::{self, Cause};
 use crate::html::forms::{FormControl, TextControl, TextSelection};
 use crate::prelude::*;
 
@@ -25,8 +26,25 @@ pub fn queue_selection_change(field: &TextControl) {
     if let Some(window) = field.window().filter(|_| !pending.is_queued.replace(true)) {
         window.queue_task(move || {
             pending.is_queued.set(false);
-            Event::fire(&target, "selectionchange", EventInit::BUBBLES);
+            // From inside a shadow tree it would not reach the document.
+            let is_hidden = dom().containing_shadow(target.id).is_some();
+            Event::fire(
+                &if is_hidden { target.document().upcast() } else { target },
+                "selectionchange",
+                EventInit::BUBBLES,
+            );
         });
+    }
+}
+
+/// A script that selects in editable content also gives it the focus, if its frame has the focus.
+pub fn focus_selected_host(selection: &Selection) {
+    let Some(host) = selection.range().and_then(|range| host_of(&dom(), common_ancestor(&dom(), range.points())))
+    else {
+        return;
+    };
+    if Document::of(host).frame().is_some_and(|frame| focus::focused_frame(&frame.page()).id == frame.id) {
+        focus::focus_in_place(host, Cause::Script);
     }
 }
 
@@ -56,8 +74,10 @@ impl Selection {
         let unit = match granularity.as_str() {
             "character" => Unit::Character,
             "word" => Unit::Word,
-            "line" | "paragraph" => Unit::Line,
-            "lineboundary" | "paragraphboundary" => Unit::LineBoundary,
+            "line" => Unit::Line,
+            "paragraph" => Unit::Paragraph,
+            "lineboundary" => Unit::LineBoundary,
+            "paragraphboundary" => Unit::ParagraphBoundary,
             "documentboundary" => Unit::All,
             "sentence" | "sentenceboundary" => {
                 return Err(Throw::dom("NotSupportedError", "Moving by sentences is not supported."));

@@ -6,9 +6,11 @@ use icu_segmenter::GraphemeClusterSegmenter;
 pub enum Unit {
     Character,
     Word,
-    /// To the same column of the next line. Only line breaks end a line, and wrapping does not.
+    /// To the same column of the next line. [`step`] does not know where lines wrap, and takes these as paragraphs.
     Line,
     LineBoundary,
+    Paragraph,
+    ParagraphBoundary,
     All,
 }
 
@@ -60,12 +62,12 @@ pub fn step(text: &str, at: usize, unit: Unit, is_forward: bool) -> usize {
         }
         (Unit::Word, true) => at + word_length(text[at..].chars()),
         (Unit::Word, false) => at - word_length(text[..at].chars().rev()),
-        (Unit::Line, true) if end < text.len() => same_column(end + 1),
-        (Unit::Line, false) if start > 0 => same_column(line_start(text, start - 1)),
-        (Unit::LineBoundary, true) => end,
-        (Unit::LineBoundary, false) => start,
-        (Unit::Line | Unit::All, true) => text.len(),
-        (Unit::Line | Unit::All, false) => 0,
+        (Unit::Line | Unit::Paragraph, true) if end < text.len() => same_column(end + 1),
+        (Unit::Line | Unit::Paragraph, false) if start > 0 => same_column(line_start(text, start - 1)),
+        (Unit::LineBoundary | Unit::ParagraphBoundary, true) => end,
+        (Unit::LineBoundary | Unit::ParagraphBoundary, false) => start,
+        (Unit::Line | Unit::Paragraph | Unit::All, true) => text.len(),
+        (Unit::Line | Unit::Paragraph | Unit::All, false) => 0,
     }
 }
 

@@ -30,9 +30,20 @@ struct Wakeups {
 }
 
 #[derive(Clone, Default)]
-struct SharedWakeups(Arc<Mutex<Wakeups>>);
+pub struct SharedWakeups(Arc<Mutex<Wakeups>>);
 
 impl SharedWakeups {
+    /// Those of this thread's loop, for another thread to watch.
+    pub fn current() -> SharedWakeups {
+        EXECUTOR.get().wakeups.clone()
+    }
+
+    /// Whether the loop waits, and nothing has woken it.
+    pub fn is_asleep(&self) -> bool {
+        let wakeups = self.lock();
+        wakeups.is_sleeping && wakeups.woken.is_empty()
+    }
+
     fn lock(&self) -> MutexGuard<'_, Wakeups> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

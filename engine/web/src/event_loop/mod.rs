@@ -17,7 +17,7 @@ use std::time::Duration;
 use nix::poll::{PollFd, PollFlags, ppoll};
 use tine_js::{Collector, Vm};
 
-pub use self::executor::{Spawned, spawn_for};
+pub use self::executor::{SharedWakeups, Spawned, spawn_for};
 pub use self::fair_lock::{FairLock, Ticket, locked};
 pub use self::gate::{Gate, GateHold};
 pub use self::timers::{Timer, next_timer_in, set_timer_for, sleep};

@@ -67,7 +67,11 @@ impl Fetch {
             if !mixed_content::allows(frame, request) {
                 return Err(NetError("BLOCKED_BY_CLIENT"));
             }
-            let (head, body) = self.fetch_once().await?;
+            let (head, body);
+            (self.kind, head, body) = match crate::workers::handle_fetch(&self.exchange, redirect.as_ref()).await? {
+                Some(answer) => answer,
+                None => self.fetch_once().await.map(|(head, body)| (self.kind, head, body))?,
+            };
             isolation::check_resource(frame, request, self.kind, &head)?;
             let location =
                 head.headers.get(header::LOCATION).filter(|_| matches!(head.status.as_u16(), 301..=303 | 307 | 308));

@@ -98,6 +98,15 @@ impl Exchange {
         browser::emit(BrowserEvent::ResponseReceived { exchange: self, head });
     }
 
+    /// <https://fetch.spec.whatwg.org/#concept-request-destination>
+    pub fn destination_name(&self) -> &'static str {
+        match self.request.destination.for_script() {
+            _ if self.request.requester == super::Requester::NewWorker => "worker",
+            "document" if !self.is_top_navigation() => "iframe",
+            name => name,
+        }
+    }
+
     pub(super) fn report_wire_headers(&self, headers: &HeaderMap) {
         self.wire_headers.replace(headers.clone());
     }

@@ -7,7 +7,7 @@ use tine_net::CookieAccess;
 use url::Position;
 
 use super::algorithm::Fetch;
-use super::{CacheMode, Credentials, Destination, Exchange, Mode, Requester, ResponseKind};
+use super::{CacheMode, Credentials, Destination, Exchange, Mode, ResponseKind};
 use crate::security::isolation::EmbedderPolicy;
 
 pub(super) fn set_default(headers: &mut HeaderMap, name: impl IntoHeaderName, value: &str) {
@@ -112,9 +112,7 @@ impl Fetch {
         }
         // <https://w3c.github.io/webappsec-fetch-metadata/>
         if tine_net::is_trustworthy(url) {
-            let destination = match request.destination.for_script() {
-                _ if request.requester == Requester::NewWorker => "worker",
-                "document" if !self.exchange.is_top_navigation() => "iframe",
+            let destination = match self.exchange.destination_name() {
                 "" => "empty",
                 name => name,
             };

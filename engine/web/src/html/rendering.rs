@@ -10,7 +10,7 @@ use crate::browser;
 use crate::event_loop::{self, clock};
 use crate::prelude::*;
 
-const FRAME_INTERVAL_MS: f64 = 1000.0 / 60.0;
+pub(crate) const FRAME_INTERVAL_MS: f64 = 1000.0 / 60.0;
 
 /// The parts of a frame, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,20 +2,20 @@
 
 use tine_dom::ElementState;
 
+use super::date_fields::DateControl;
 use super::keyboard::Key;
+use super::select::SelectControl;
 use super::{Modifiers, synthetic};
 use crate::cssom_view;
 use crate::editing::{self, Editor};
-use crate::event_loop::clock;
 use crate::html::elements::details;
 use crate::html::focus;
-use crate::html::forms::states::{has_state, is_disabled};
-use crate::html::forms::{HTMLButtonElement, HTMLInputElement, HTMLSelectElement, InputType, TextSelection, select_of};
+use crate::html::forms::states::has_state;
+use crate::html::forms::{HTMLButtonElement, HTMLInputElement, InputType, TextSelection};
 use crate::html::microsyntax::format_float;
 use crate::prelude::*;
 
 const THUMB_WIDTH: f64 = 16.0;
-const TYPE_AHEAD_MS: f64 = 1000.0;
 
 fn input_of(target: &Node, kind: InputType) -> Option<Gc<HTMLInputElement>> {
     native::<HTMLInputElement>(target.id).filter(|input| input.kind() == kind && !input.is_disabled())
@@ -29,28 +29,16 @@ fn adjust(input: &HTMLInputElement, value: Option<String>) {
     }
 }
 
-fn choose(select: &HTMLSelectElement, options: &[NodeId]) {
-    if select.chosen() != options {
-        select.choose(options);
-        select.fire_input_and_change();
-    }
+pub fn press(target: &Node, point: (f64, f64), modifiers: Modifiers) -> bool {
+    let select = SelectControl::of(target.id).map(|select| select.press(target.id, modifiers));
+    select.or_else(|| DateControl::of(target.id).map(|date| date.press(point))).is_some() || drag(target, point)
 }
 
-pub fn press(target: &Node, point: (f64, f64), modifiers: Modifiers) -> bool {
-    let select = dom()[target.id].is_html(&local_name!("option")).then(|| select_of(&dom(), target.id)).flatten();
-    let Some(select) = select.and_then(native::<HTMLSelectElement>) else { return drag(target, point) };
-    let (options, chosen) = (select.list(), select.chosen());
-    let position = |option: NodeId| options.iter().position(|&other| other == option).unwrap_or(0);
-    let ends = [position(target.id), position(chosen.first().copied().unwrap_or(target.id))];
-    let is_picked = |&(index, option): &(usize, NodeId)| match select.is_multiple() {
-        true if modifiers.contains(Modifiers::CONTROL) => chosen.contains(&option) != (option == target.id),
-        true if modifiers.contains(Modifiers::SHIFT) => (ends[0].min(ends[1])..=ends[0].max(ends[1])).contains(&index),
-        _ => option == target.id,
-    };
-    if !select.is_disabled() && !is_disabled(&dom(), target.id) {
-        choose(&select, &options.iter().copied().enumerate().filter(is_picked).map(|pair| pair.1).collect::<Vec<_>>());
-    }
-    true
+/// Ends what the user was doing in an element that loses the focus.
+pub fn leave(element: &Gc<Element>) {
+    editing::finish_composition(element);
+    SelectControl::of(element.id).inspect(|select| select.close());
+    DateControl::of(element.id).inspect(|date| date.enter(false));
 }
 
 pub fn drag(pressed: &Node, point: (f64, f64)) -> bool {
@@ -113,50 +101,6 @@ fn step_radio(radio: &Gc<HTMLInputElement>, key: &Key) -> bool {
     true
 }
 
-/// The options that can be chosen, and the place of the current one among them.
-fn choices(select: &HTMLSelectElement) -> (Vec<NodeId>, Option<usize>) {
-    let current = select.chosen().pop();
-    let options: Vec<NodeId> =
-        select.list().into_iter().filter(|&id| Some(id) == current || !is_disabled(&dom(), id)).collect();
-    let index = options.iter().position(|&id| Some(id) == current);
-    (options, index)
-}
-
-fn step_select(select: &HTMLSelectElement, key: &Key) -> bool {
-    let (options, current) = choices(select);
-    let next = match key.key.as_str() {
-        "ArrowDown" | "ArrowRight" => options.get(current.map_or(0, |index| index + 1)),
-        "ArrowUp" | "ArrowLeft" => options.get(current.unwrap_or(options.len()).wrapping_sub(1)),
-        "Home" => options.first(),
-        "End" => options.last(),
-        _ => return false,
-    };
-    next.inspect(|&&next| choose(select, &[next]));
-    true
-}
-
-#[derive(Native, Default)]
-#[native(hidden)]
-struct TypeAhead {
-    prefix: RefCell<String>,
-    last_key_time: Cell<f64>,
-}
-
-fn type_ahead(select: &HTMLSelectElement, text: &str) {
-    let (state, text) = (select.attached("type-ahead", TypeAhead::default), text.to_lowercase());
-    let is_fresh = clock::running() - state.last_key_time.replace(clock::running()) > TYPE_AHEAD_MS;
-    // One letter, however often it is typed, steps through the options that start with it.
-    let steps = is_fresh || *state.prefix.borrow() == text;
-    let prefix = if steps { text } else { state.prefix.take() + &text };
-    let (options, current) = choices(select);
-    let from_current = options.iter().cycle().skip(current.map_or(0, |index| index + usize::from(steps)));
-    let found = from_current
-        .take(options.len())
-        .find(|&&id| HTMLSelectElement::label_of(id).to_lowercase().starts_with(&prefix));
-    state.prefix.replace(prefix);
-    found.inspect(|&&found| choose(select, &[found]));
-}
-
 pub fn key_down(target: &Gc<Element>, key: &Key) -> bool {
     if key.key == " " && is_pressable(target) {
         write(|dom| dom.set_state(target.id, ElementState::ACTIVE, true));
@@ -164,24 +108,28 @@ pub fn key_down(target: &Gc<Element>, key: &Key) -> bool {
         synthetic::click(target.id, None);
         return true;
     }
-    match (target.cast::<HTMLInputElement>(), target.cast::<HTMLSelectElement>()) {
+    match (target.cast::<HTMLInputElement>(), SelectControl::of(target.id)) {
+        (_, Some(select)) => select.key_down(key),
         _ if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT | Modifiers::META) => false,
         (Some(input), _) if input.kind() == InputType::Radio => step_radio(&input, key),
         (Some(input), _) if input.kind() == InputType::Search && key.key == "Escape" && input.length() > 0 => {
             adjust(&input, input.is_mutable().then(String::new));
             true
         }
-        (Some(input), _) => step_input(&input, key),
-        (_, Some(select)) => step_select(&select, key),
+        (Some(input), _) => {
+            DateControl::of(input.id).map_or_else(|| step_input(&input, key), |date| date.key_down(key))
+        }
         _ => false,
     }
 }
 
 pub fn key_press(target: &Gc<Element>, key: &Key, is_enter: bool) -> bool {
     let input = target.cast::<HTMLInputElement>();
-    if let Some(select) = target.cast::<HTMLSelectElement>().filter(|_| !is_enter) {
-        type_ahead(&select, &key.text);
+    if let Some(select) = SelectControl::of(target.id) {
+        select.key_press(key, is_enter);
     } else if !is_enter {
+        DateControl::of(target.id)
+            .inspect(|date| key.text.chars().for_each(|character| date.type_character(character)));
         return is_pressable(target) || input.is_some();
     } else if let Some(input) = input.filter(|input| input.kind().is_checkable() || !is_pressable(target)) {
         if Editor::at(input.id).is_none_or(|editor| editor.announce_line_break()) {

@@ -1,5 +1,9 @@
 //! <https://w3c.github.io/uievents/#events-keyboard-event-order>
 
+use std::ops::Range;
+
+use super::date_fields::DateControl;
+use super::select::SelectControl;
 use super::{Modifiers, controls};
 use crate::browser::Page;
 use crate::cssom_view;
@@ -30,6 +34,10 @@ fn target_of(page: &Page) -> Option<Gc<Element>> {
     focus::focused(&document).or_else(|| native(dom().body(document.id).or(dom().document_element(document.id))?))
 }
 
+fn editor_of(page: &Page) -> Option<Editor> {
+    Editor::at(target_of(page)?.id)
+}
+
 fn fire(target: &Gc<Element>, kind: &str, key: &Key) -> bool {
     let char_code = key.text.encode_utf16().next().filter(|_| kind == "keypress").map(u32::from);
     let init = KeyboardEventInit {
@@ -38,16 +46,23 @@ fn fire(target: &Gc<Element>, kind: &str, key: &Key) -> bool {
         code: key.code.clone(),
         location: key.location,
         repeat: key.is_repeat,
-        is_composing: false,
+        is_composing: editing::is_composing(target),
         char_code: char_code.unwrap_or(0),
         key_code: char_code.unwrap_or(key.key_code),
     };
     dispatch(target, &Gc::new(KeyboardEvent::new(kind, init)))
 }
 
+fn popup_of(target: &Element) -> Option<SelectControl> {
+    SelectControl::of(target.id).filter(SelectControl::is_open)
+}
+
 /// Presses a key, which also types its text.
 pub fn press(page: &Page, key: &Key) {
     let Some(target) = target_of(page) else { return };
+    if let Some(select) = popup_of(&target) {
+        return select.key_in_popup(key);
+    }
     if key.key != "Escape" {
         target.window().inspect(|window| window.activate());
     }
@@ -62,7 +77,12 @@ pub fn press(page: &Page, key: &Key) {
 /// Returns whether the key has done its work, and so types nothing.
 fn act_on_key(page: &Page, target: &Gc<Element>, key: &Key) -> bool {
     if key.key == "Tab" && (key.modifiers - Modifiers::SHIFT).is_empty() {
-        focus::advance(page, !key.modifiers.contains(Modifiers::SHIFT));
+        let is_forward = !key.modifiers.contains(Modifiers::SHIFT);
+        let focused_date = || DateControl::of(target_of(page)?.id);
+        if !focused_date().is_some_and(|date| date.tab(is_forward)) {
+            focus::advance(page, is_forward);
+            focused_date().inspect(|date| date.enter(!is_forward));
+        }
         return true;
     }
     let focused = target_of(page).unwrap_or_else(|| target.clone());
@@ -84,7 +104,7 @@ pub fn type_text(page: &Page, key: &Key) {
         key.modifiers.contains(Modifiers::CONTROL) != key.modifiers.contains(Modifiers::CONTROL | Modifiers::ALT);
     let is_enter = key.text == "\r" || key.text == "\n";
     // A listener may have moved the focus.
-    match target_of(page).and_then(|focused| Editor::at(focused.id)) {
+    match editor_of(page) {
         Some(editor) if is_enter && editor.is_multiline() => {
             editor.break_line(key.modifiers.contains(Modifiers::SHIFT))
         }
@@ -96,14 +116,21 @@ pub fn type_text(page: &Page, key: &Key) {
 }
 
 pub fn release(page: &Page, key: &Key) {
-    if let Some(target) = target_of(page) {
+    if let Some(target) = target_of(page).filter(|target| popup_of(target).is_none()) {
         controls::key_up(&target, key, fire(&target, "keyup", key));
     }
 }
 
 /// Inserts text as an input method does, with no key events.
 pub fn insert_text(page: &Page, text: &str) {
-    target_of(page).and_then(|target| Editor::at(target.id)).inspect(|editor| editor.type_text(text));
+    if let Some(editor) = editor_of(page) {
+        if editing::is_composing(&editor.element()) { editor.confirm_composition(text) } else { editor.type_text(text) }
+    }
+}
+
+/// Shows text that an input method has yet to confirm. The ranges count UTF-16 units.
+pub fn compose(page: &Page, text: &str, selected: Range<u32>, replaced: Option<Range<u32>>) {
+    editor_of(page).inspect(|editor| editor.compose(text, selected, replaced));
 }
 
 fn scroll(target: &Element, key: &Key) -> bool {

@@ -15,7 +15,7 @@ pub use keyboard_event::{KeyboardEvent, KeyboardEventInit};
 pub use modifiers::{EventModifierInit, Modifiers};
 pub use mouse_event::{MouseEvent, MouseEventInit, WheelEvent, WheelEventInit};
 pub use pointer_event::{PointerEvent, PointerEventInit};
-pub use text_events::{CompositionEvent, InputEvent, InputEventInit, TextEvent};
+pub use text_events::{CompositionEvent, CompositionEventInit, InputEvent, InputEventInit, TextEvent};
 pub use touch_event::{Touch, TouchEvent, TouchEventInit, TouchInit};
 pub use ui_event::{FocusEvent, FocusEventInit, UIEvent, UIEventInit};
 

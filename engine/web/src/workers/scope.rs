@@ -1,73 +1,93 @@
 //! What runs on a worker's own thread: <https://html.spec.whatwg.org/#the-global-scope>
 
+use std::sync::Arc;
+
 use futures::channel::mpsc::UnboundedSender;
 use futures::channel::oneshot;
-use tine_js::World;
+use tine_js::{Interface, World};
 use tine_net::{Body, NetError};
 use url::Origin;
 
+use super::launch::{Script, WorkerOptions, WorkerType};
+use super::service::Errand;
 use crate::browser::{self, BrowserEvent, Context, Emulation, SharedExtensions};
 use crate::event_loop::clock;
-use crate::fetch::{Destination, Request, Response, ResponseHead, ResponseKind};
+use crate::fetch::{Destination, Request, Requester, Response, ResponseHead, ResponseKind};
 use crate::html::event_handlers::event_handlers;
-use crate::html::messaging::{MessageEvent, TransferArgument};
 use crate::html::navigator::NavigatorCommon;
 use crate::html::script::ErrorPlace;
 use crate::html::scripting::{self, Source};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
+use crate::security::Policies;
 use crate::url_api::PARTS;
 
 /// A [`Response`] on its way between threads.
 pub(super) type RelayedResponse = (ResponseHead, ResponseKind, bool, Body);
 
+/// How a worker's own script ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Evaluation {
+    Completed,
+    Threw,
+    /// A classic script had a syntax error.
+    Malformed,
+    /// A module or one of its imports could not be loaded or parsed.
+    Unavailable,
+}
+
 pub(super) enum ToOwner {
     Message(Serialized),
     Fetch(Box<Request>, oneshot::Sender<Result<RelayedResponse, NetError>>),
     Uncaught(String, ErrorPlace),
-    ScriptUnavailable,
+    Evaluated(Evaluation),
+    Errand(Errand),
     Closed,
 }
 
 /// What a worker takes from its owner.
 pub(super) struct Inheritance {
     pub url: Url,
-    pub name: String,
-    pub is_module: bool,
+    pub options: WorkerOptions,
     pub origin: Origin,
-    pub policies: crate::security::Policies,
+    pub policies: Policies,
     pub shared: SharedExtensions,
     pub emulation: Emulation,
     pub owner: UnboundedSender<ToOwner>,
 }
+
+type Job = Box<dyn FnOnce(Realm)>;
 
 #[derive(Native)]
 pub struct WorkerGlobalScope {
     base: GlobalScope,
     pub url: Url,
     pub emulation: Emulation,
-    is_module: bool,
+    pub(super) options: WorkerOptions,
+    /// Whether `close()` has been called.
+    pub(crate) is_closing: Cell<bool>,
     owner: UnboundedSender<ToOwner>,
-    /// The messages that came before the script had run. `None` once it has.
-    early_messages: RefCell<Option<Vec<Serialized>>>,
+    /// A module that the owner has fetched, until the loader asks for it.
+    own_module: RefCell<Option<Script>>,
+    /// What came before the script had run. `None` once it has.
+    early_jobs: RefCell<Option<Vec<Job>>>,
 }
 
-#[derive(Native)]
-#[native(global)]
-struct DedicatedWorkerGlobalScope {
-    base: WorkerGlobalScope,
-    name: String,
+impl Inheritance {
+    pub fn into_scope(self) -> WorkerGlobalScope {
+        let Inheritance { url, options, origin, policies, shared, emulation, owner } = self;
+        let base = GlobalScope::new(origin, policies, Context::sharing(shared), clock::real());
+        let ((is_closing, own_module), early_jobs) = (Default::default(), RefCell::new(Some(Vec::new())));
+        WorkerGlobalScope { base, url, emulation, options, is_closing, owner, own_module, early_jobs }
+    }
 }
 
 static REALM: Local<std::cell::OnceCell<Held<Realm>>> = Local::new(Default::default);
 
-pub(super) fn create(Inheritance { url, name, is_module, origin, policies, shared, emulation, owner }: Inheritance) {
-    let base = GlobalScope::new(origin, policies, Context::sharing(shared), clock::real());
-    let base =
-        WorkerGlobalScope { base, url, emulation, is_module, owner, early_messages: RefCell::new(Some(Vec::new())) };
-    let scope = Gc::new(DedicatedWorkerGlobalScope { base, name });
-    let realm = Held::new(Realm::new(World::MAIN, &scope, None));
-    scope.restrict(realm.get());
+/// Makes the thread's realm.
+pub(super) fn install<T: Interface>(global: T) {
+    let global = Gc::new(global);
+    let (scope, realm) = (global.upcast::<WorkerGlobalScope>(), Held::new(Realm::new(World::MAIN, &global, None)));
     scope.realms.borrow_mut().push((World::MAIN, REALM.get().get_or_init(|| realm).clone()));
     browser::subscribe(move |event| {
         if let BrowserEvent::Uncaught { realm, error, in_promise: false } = event {
@@ -76,7 +96,7 @@ pub(super) fn create(Inheritance { url, name, is_module, origin, policies, share
     });
 }
 
-fn own_realm() -> Realm {
+pub(super) fn own_realm() -> Realm {
     WorkerGlobalScope::current_realm().expect("a worker's thread")
 }
 
@@ -84,30 +104,35 @@ pub(super) fn end() {
     GlobalScope::of(own_realm()).deactivate();
 }
 
-/// `text` is that of a classic script, which the owner has fetched.
-pub(super) fn run_script(text: Option<String>) {
+pub(super) fn run_script(script: Script, policies: Policies) {
     let scope = WorkerGlobalScope::of(own_realm());
+    scope.policies.replace(Arc::new(policies));
+    scope.restrict(own_realm());
     scope.clone().spawn(async move {
-        let source = match text {
-            Some(text) => Source::Classic { text, url: scope.url.clone(), line: 1 },
-            None => scripting::loaded(own_realm().load_module(scope.url.as_str())).await,
+        let source = match scope.options.r#type {
+            WorkerType::Classic => Source::Classic { text: script.text(), url: scope.url.clone(), line: 1 },
+            WorkerType::Module => {
+                scope.own_module.replace(Some(script));
+                scripting::loaded(own_realm().load_module(scope.url.as_str())).await
+            }
         };
-        if !matches!(source, Source::Classic { .. } | Source::Module(_)) {
-            return scope.tell_owner(ToOwner::ScriptUnavailable);
-        }
-        source.run(own_realm());
-        scope.early_messages.take().into_iter().flatten().for_each(receive);
+        let evaluation = match &source {
+            Source::Invalid(_) | Source::Unavailable => Evaluation::Unavailable,
+            _ if source.run(own_realm()) => Evaluation::Completed,
+            Source::Classic { text, .. } if !own_realm().is_script(text) => Evaluation::Malformed,
+            _ => Evaluation::Threw,
+        };
+        scope.tell_owner(ToOwner::Evaluated(evaluation));
+        scope.early_jobs.take().into_iter().flatten().for_each(after_script);
     });
 }
 
-pub(super) fn receive(message: Serialized) {
+/// Runs `job` in a task of its own, once the worker's script has run.
+pub(super) fn after_script(job: impl FnOnce(Realm) + 'static) {
     let scope = WorkerGlobalScope::of(own_realm());
-    match &mut *scope.early_messages.borrow_mut() {
-        Some(early) => early.push(message),
-        None => {
-            let target = scope.clone();
-            scope.queue_task(move || MessageEvent::deliver(&target, own_realm(), &message, String::new(), None));
-        }
+    match &mut *scope.early_jobs.borrow_mut() {
+        Some(early) => early.push(Box::new(job)),
+        None => scope.queue_task(move || job(own_realm())),
     }
 }
 
@@ -121,25 +146,21 @@ impl WorkerGlobalScope {
         realm.global_native().expect("a worker's realm")
     }
 
-    fn tell_owner(&self, message: ToOwner) {
+    pub(super) fn tell_owner(&self, message: ToOwner) {
         let _ = self.owner.unbounded_send(message);
     }
 
     pub(crate) async fn fetch_through_owner(this: Gc<Self>, mut request: Request) -> Result<Response, NetError> {
+        if let Some(script) = this.own_module.take() {
+            return Ok(script.into_response());
+        }
         let (reply, replied) = oneshot::channel();
         request.referrer.get_or_insert_with(|| this.url.clone());
-        request.requester = crate::fetch::Requester::RunningWorker;
+        request.requester = Requester::RunningWorker;
         this.tell_owner(ToOwner::Fetch(Box::new(request), reply));
         let (head, kind, was_redirected, body) = replied.await.unwrap_or(Err(NetError::ABORTED))?;
         Ok(Response { head, kind, was_redirected, body, exchange: None })
     }
-}
-
-/// <https://html.spec.whatwg.org/#fetch-a-classic-worker-imported-script>, and with a stricter mode a worker's own.
-pub(super) async fn fetch_classic_script(realm: Held<Realm>, request: Request) -> Option<(ResponseHead, String)> {
-    let mut response = GlobalScope::fetch(realm.get(), request).await.ok()?;
-    let bytes = response.bytes().await.ok().filter(|_| response.head.status.is_success())?;
-    Some((response.head.clone(), encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.into_owned()))
 }
 
 #[interface]
@@ -160,7 +181,7 @@ impl WorkerGlobalScope {
     }
 
     fn import_scripts(&self, realm: Realm, urls: Rest<String>) -> Result<()> {
-        if self.is_module {
+        if self.options.r#type == WorkerType::Module {
             return Err(Throw::type_error("Module scripts don't support importScripts()."));
         }
         let parse = |text: &String| {
@@ -170,8 +191,10 @@ impl WorkerGlobalScope {
         let request = |url| Request::new(url, Destination::Script).with_blob_from(&self.context);
         for request in urls.0.iter().map(|text| parse(text).map(request)).collect::<Result<Vec<_>>>()? {
             let failure = Throw::dom("NetworkError", format!("The script at '{}' failed to load.", request.url));
-            let (head, text) = browser::block_on(fetch_classic_script(Held::new(realm), request)).ok_or(failure)?;
-            realm.evaluate(&text, head.url.as_str(), 1)?;
+            let fetching = GlobalScope::fetch(realm, request);
+            let script = browser::block_on(async { Script::read(fetching.await).await.filter(Script::is_javascript) })
+                .ok_or(failure)?;
+            realm.evaluate(&script.text(), script.head.url.as_str(), 1)?;
         }
         Ok(())
     }
@@ -184,31 +207,21 @@ extend!(WorkerGlobalScope, |members| {
     );
 });
 
-#[interface]
-impl DedicatedWorkerGlobalScope {
-    #[get]
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn post_message(&self, realm: Realm, message: Value, transfer: TransferArgument) -> Result<()> {
-        self.tell_owner(ToOwner::Message(Serialized::with_transfer(realm, message, &transfer.0)?));
-        Ok(())
-    }
-
-    /// The running task ends as usual, and nothing runs after it.
-    fn close(this: Gc<Self>, realm: Realm) {
-        realm.queue_microtask(move || {
-            this.tell_owner(ToOwner::Closed);
-            this.deactivate();
-        });
-    }
-}
-
-extend!(DedicatedWorkerGlobalScope, |members| {
-    event_handlers(members, &["message", "messageerror"]);
+/// The members that dedicated and shared workers have in common.
+pub(super) fn name_and_close(members: &mut Members) {
+    members.getter("name", |call| Ok(Value::string(&call.this::<WorkerGlobalScope>()?.options.name)));
     members.replaceable("name");
-});
+    // The running task ends as usual, and nothing runs after it.
+    members.method("close", 0, |call| {
+        let scope = call.this::<WorkerGlobalScope>()?;
+        scope.is_closing.set(true);
+        call.realm().queue_microtask(move || {
+            scope.tell_owner(ToOwner::Closed);
+            scope.deactivate();
+        });
+        Ok(Value::UNDEFINED)
+    });
+}
 
 #[derive(Native)]
 struct WorkerNavigator {

@@ -1,7 +1,7 @@
 //! A worker's thread, and the handle that its owner has on it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -9,8 +9,8 @@ use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use tine_js::{ParkedVm, Vm};
 
-use crate::browser::{self, BrowserEvent, Id};
-use crate::event_loop::{self, Gate};
+use crate::browser::{self, BrowserEvent, Id, Page};
+use crate::event_loop::{self, Gate, SharedWakeups};
 use crate::prelude::*;
 
 /// Script may use 5 MB of it.
@@ -26,16 +26,29 @@ enum Residence {
     Parked(ParkedVm),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorkerKind {
+    Dedicated,
+    Shared,
+    Service,
+}
+
 pub struct WorkerHandle {
     pub id: Id,
+    pub kind: WorkerKind,
     pub url: Url,
-    /// The page that its owner is in, if that is a document.
-    pub page: Option<Id>,
+    /// The page that its owner is in, if that is a document. For a shared or service worker, its page in the
+    /// background, which has the same id.
+    pub page: Option<Rc<Page>>,
+    /// Whether its script has run.
+    pub is_evaluated: Cell<bool>,
     /// A front end holds this to set the worker up before its script runs.
     pub start_gate: Gate,
     jobs: UnboundedSender<Job>,
     is_terminated: Arc<AtomicBool>,
     residence: RefCell<Option<Residence>>,
+    /// Set once its loop exists.
+    wakeups: Arc<OnceLock<SharedWakeups>>,
 }
 
 /// The workers that this VM owns.
@@ -55,22 +68,32 @@ fn spawn_thread(life: impl FnOnce() -> Option<ParkedVm> + Send + 'static) -> std
 impl WorkerHandle {
     /// Starts a VM, and runs `set_up` on it.
     pub(super) fn start(
+        kind: WorkerKind,
         url: Url,
-        page: Option<Id>,
+        page: Option<Rc<Page>>,
         set_up: impl FnOnce() + Send + 'static,
     ) -> std::io::Result<Rc<WorkerHandle>> {
         let ((jobs, queued), is_terminated) = (unbounded(), Arc::new(AtomicBool::new(false)));
-        let flag = is_terminated.clone();
+        let (flag, wakeups) = (is_terminated.clone(), Arc::new(OnceLock::new()));
+        let published = wakeups.clone();
         let residence = spawn_thread(move || {
-            let vm = browser::start_vm(true).ok()?;
+            let vm = browser::start_vm(Some(kind)).ok()?;
+            published.get_or_init(SharedWakeups::current);
             set_up();
             event_loop::spawn(run_jobs(queued));
             run(vm, flag)
         })?;
         let residence = RefCell::new(Some(residence));
+        let id = page.as_ref().filter(|_| kind != WorkerKind::Dedicated).map_or_else(Id::next, |page| page.id);
+        let (start_gate, is_evaluated) = Default::default();
         let handle =
-            WorkerHandle { id: Id::next(), url, page, start_gate: Gate::default(), jobs, is_terminated, residence };
+            WorkerHandle { id, kind, url, page, is_evaluated, start_gate, jobs, is_terminated, residence, wakeups };
         Ok(OWNED.get().borrow_mut().push_mut(Rc::new(handle)).clone())
+    }
+
+    /// Whether it has run its script, and waits for something to happen.
+    pub fn is_idle(&self) -> bool {
+        self.is_evaluated.get() && self.wakeups.get().is_some_and(SharedWakeups::is_asleep)
     }
 
     /// Runs `job` in a task of the worker's, unless it has ended.

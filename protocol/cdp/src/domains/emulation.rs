@@ -36,8 +36,8 @@ struct Disabled {
 }
 
 pub fn change(session: &Session, change: impl FnOnce(&mut Emulation)) -> Result<Done> {
-    // A worker's requests go through its page.
-    let of_worker = session.parent.as_ref().filter(|_| session.worker.is_some());
+    // A dedicated worker's requests go through its page.
+    let of_worker = session.parent.as_ref().filter(|_| session.worker.is_some() && session.target.is_none());
     of_worker.map_or(session, |parent| parent).page()?.emulate(change);
     Ok(Done {})
 }

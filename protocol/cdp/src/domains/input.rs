@@ -11,6 +11,7 @@ commands! {
     "Input.dispatchKeyEvent" => dispatch_key_event,
     "Input.dispatchTouchEvent" => dispatch_touch_event,
     "Input.insertText" => insert_text,
+    "Input.imeSetComposition" => set_composition,
 }
 
 /// The parameters that say where a pointer is.
@@ -134,5 +135,21 @@ struct InsertText {
 
 async fn insert_text(session: Rc<Session>, params: InsertText) -> Result<Done> {
     keyboard::insert_text(&*session.page()?, &params.text);
+    Ok(Done {})
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Composition {
+    text: String,
+    selection_start: u32,
+    selection_end: u32,
+    replacement_start: Option<u32>,
+    replacement_end: Option<u32>,
+}
+
+async fn set_composition(session: Rc<Session>, params: Composition) -> Result<Done> {
+    let replaced = params.replacement_start.zip(params.replacement_end).map(|(start, end)| start..end);
+    keyboard::compose(&*session.page()?, &params.text, params.selection_start..params.selection_end, replaced);
     Ok(Done {})
 }

@@ -4,7 +4,7 @@ use tine_web::browser::{Context, Milestone};
 use tine_web::event_loop::GateHold;
 use tine_web::html::navigation::{self, Navigation};
 
-use tine_web::workers::{WorkerHandle, running_workers};
+use tine_web::workers::{WorkerHandle, WorkerKind, running_workers};
 
 use crate::connection::{add_session, remove_session, sessions};
 use crate::prelude::*;
@@ -93,27 +93,63 @@ fn attach(parent: &Rc<Session>, page: Option<&Rc<Page>>, holds: bool) -> String 
     id
 }
 
-fn attach_worker(parent: &Rc<Session>, worker: &Rc<WorkerHandle>, holds: bool) {
+/// The page that a dedicated worker belongs to. Other workers belong to the browser.
+fn parent_of(worker: &WorkerHandle) -> Option<Id> {
+    worker.page.as_ref().filter(|_| worker.kind == WorkerKind::Dedicated).map(|page| page.id)
+}
+
+/// The shared and service workers.
+fn background_workers() -> impl Iterator<Item = Rc<WorkerHandle>> {
+    running_workers().into_iter().filter(|worker| worker.kind != WorkerKind::Dedicated)
+}
+
+fn describe_worker(worker: &WorkerHandle) -> Json {
+    let mut info = json!({
+        "targetId": format_id(worker.id),
+        "type": match worker.kind {
+            WorkerKind::Dedicated => "worker",
+            WorkerKind::Shared => "shared_worker",
+            WorkerKind::Service => "service_worker",
+        },
+        "title": "",
+        "url": worker.url.as_str(),
+        "attached": true,
+        "canAccessOpener": false,
+        "browserContextId": worker.page.as_ref().map(|page| format_id(page.context.id)),
+    });
+    if let Some(parent) = parent_of(worker) {
+        info["parentFrameId"] = format_id(parent).into();
+    }
+    info
+}
+
+/// The session of a shared or service worker also shows its page in the background, for the network's sake.
+fn attach_worker(parent: &Rc<Session>, worker: &Rc<WorkerHandle>, holds: bool) -> String {
     let id = format_id(Id::next());
     let session = add_session(Session {
         id: Some(id.clone()),
         parent: Some(parent.clone()),
+        target: worker.page.clone().filter(|_| worker.kind != WorkerKind::Dedicated),
         worker: Some(worker.clone()),
         ..Default::default()
     });
     session.state.get::<State>().hold.replace(holds.then(|| worker.start_gate.hold()));
     crate::workers::connect(worker, id.clone());
-    let info = json!({
-        "targetId": format_id(worker.id),
-        "type": "worker",
-        "title": "",
-        "url": worker.url.as_str(),
-        "attached": true,
-        "canAccessOpener": false,
-        "parentFrameId": worker.page.map(format_id),
-        "browserContextId": parent.target.as_ref().map(|page| format_id(page.context.id)),
-    });
+    let info = describe_worker(worker);
     parent.emit("Target.attachedToTarget", json!({ "sessionId": id, "targetInfo": info, "waitingForDebugger": holds }));
+    if worker.is_evaluated.get() {
+        session.emit("Inspector.workerScriptLoaded", json!({}));
+    }
+    id
+}
+
+fn sessions_of(worker: &WorkerHandle) -> impl Iterator<Item = Rc<Session>> {
+    sessions().into_iter().filter(|session| session.worker.as_ref().is_some_and(|own| own.id == worker.id))
+}
+
+fn all_targets() -> Vec<Json> {
+    let pages = browser::pages();
+    pages.iter().map(Some).map(describe).chain(background_workers().map(|worker| describe_worker(&worker))).collect()
 }
 
 /// The sessions that attach to new targets of a page, or with `None` to new pages, and whether they hold them.
@@ -154,15 +190,18 @@ pub fn follow(event: BrowserEvent) {
             announce("Target.targetCreated", &|| json!({ "targetInfo": describe(Some(page)) }));
             auto_attaching(None).iter().for_each(|(session, holds)| drop(attach(session, Some(page), *holds)));
         }
-        BrowserEvent::WorkerStarted { page: Some(page), worker } => {
-            auto_attaching(Some(page.id)).iter().for_each(|(session, holds)| attach_worker(session, worker, *holds));
-        }
-        BrowserEvent::WorkerEnded(worker) => {
-            sessions()
+        BrowserEvent::WorkerStarted(worker) if worker.page.is_some() => {
+            if worker.kind != WorkerKind::Dedicated {
+                announce("Target.targetCreated", &|| json!({ "targetInfo": describe_worker(worker) }));
+            }
+            auto_attaching(parent_of(worker))
                 .iter()
-                .filter(|session| session.worker.as_ref().is_some_and(|own| own.id == worker.id))
-                .for_each(detach);
+                .for_each(|(session, holds)| drop(attach_worker(session, worker, *holds)));
         }
+        BrowserEvent::WorkerEvaluated(worker) => {
+            sessions_of(worker).for_each(|session| session.emit("Inspector.workerScriptLoaded", json!({})));
+        }
+        BrowserEvent::WorkerEnded(worker) => sessions_of(worker).for_each(|session| detach(&session)),
         BrowserEvent::PageClosed(page) => {
             sessions().iter().filter(|session| session.shows(page)).for_each(detach);
             announce("Target.targetDestroyed", &|| json!({ "targetId": format_id(page.id) }));
@@ -177,7 +216,7 @@ pub fn follow(event: BrowserEvent) {
 }
 
 async fn get_targets(_: Rc<Session>, _: NoParams) -> Result<Json> {
-    Ok(json!({ "targetInfos": browser::pages().iter().map(Some).map(describe).collect::<Json>() }))
+    Ok(json!({ "targetInfos": all_targets() }))
 }
 
 #[derive(Deserialize)]
@@ -204,9 +243,8 @@ struct Discover {
 
 async fn set_discover_targets(session: Rc<Session>, params: Discover) -> Result<Done> {
     if !session.state.get::<State>().discovers.replace(params.discover) && params.discover {
-        let pages = browser::pages();
-        for target in std::iter::once(None).chain(pages.iter().map(Some)) {
-            session.emit("Target.targetCreated", json!({ "targetInfo": describe(target) }));
+        for target in std::iter::once(describe(None)).chain(all_targets()) {
+            session.emit("Target.targetCreated", json!({ "targetInfo": target }));
         }
     }
     Ok(Done {})
@@ -219,7 +257,8 @@ struct AutoAttach {
     wait_for_debugger_on_start: bool,
 }
 
-/// The browser's session attaches to pages, and a page's to its workers. Its frames are all in its own session.
+/// The browser's session attaches to pages and to shared and service workers, and a page's to its dedicated workers.
+/// Its frames are all in its own session.
 async fn set_auto_attach(session: Rc<Session>, params: AutoAttach) -> Result<Done> {
     let state = session.state.get::<State>();
     state.holds_new_targets.set(params.wait_for_debugger_on_start);
@@ -227,9 +266,12 @@ async fn set_auto_attach(session: Rc<Session>, params: AutoAttach) -> Result<Don
         _ if state.auto_attaches.replace(params.auto_attach) || !params.auto_attach || session.worker.is_some() => {}
         Some(page) => running_workers()
             .iter()
-            .filter(|worker| worker.page == Some(page.id))
-            .for_each(|worker| attach_worker(&session, worker, false)),
-        None => browser::pages().iter().for_each(|page| drop(attach(&session, Some(page), false))),
+            .filter(|worker| parent_of(worker) == Some(page.id))
+            .for_each(|worker| drop(attach_worker(&session, worker, false))),
+        None => {
+            browser::pages().iter().for_each(|page| drop(attach(&session, Some(page), false)));
+            background_workers().for_each(|worker| drop(attach_worker(&session, &worker, false)));
+        }
     }
     Ok(Done {})
 }
@@ -245,6 +287,9 @@ struct Attach {
 async fn attach_to_target(session: Rc<Session>, params: Attach) -> Result<Json> {
     if !params.flatten {
         return Err(Error::unsupported("sessions without `flatten: true`"));
+    }
+    if let Some(worker) = background_workers().find(|worker| worker.id == parse_id(&params.target_id)) {
+        return Ok(json!({ "sessionId": attach_worker(&session, &worker, false) }));
     }
     let page = (params.target_id != BROWSER_TARGET).then(|| find_page(&params.target_id)).transpose()?;
     Ok(json!({ "sessionId": attach(&session, page.as_ref(), false) }))

@@ -169,7 +169,7 @@ impl Event {
         self.set(Flags::STOPPED, true);
     }
 
-    fn stop_immediate_propagation(&self) {
+    pub fn stop_immediate_propagation(&self) {
         self.set(Flags::STOPPED | Flags::STOPPED_IMMEDIATELY, true);
     }
 

@@ -5,6 +5,7 @@ mod range;
 mod selection;
 mod static_range;
 
+pub use contents::common_ancestor;
 pub use range::Range;
 pub use selection::Selection;
 pub use static_range::StaticRange;

@@ -4,7 +4,7 @@ use tine_dom::Boundary;
 
 use super::{Range, StaticRange, checked_point, points_around};
 use crate::dom::ShadowRoot;
-use crate::editing::Editor;
+use crate::editing::{self, Editor};
 use crate::prelude::*;
 
 #[derive(Native)]
@@ -104,9 +104,14 @@ impl Selection {
         self.range().ok_or_else(|| Throw::dom("InvalidStateError", "There is no selection."))
     }
 
+    fn select_for_script(&self, anchor: Boundary, focus: Boundary) {
+        self.select(anchor, focus);
+        editing::focus_selected_host(self);
+    }
+
     fn collapse_to(&self, end: usize) -> Result<()> {
         let point = self.required_range()?.points()[end];
-        self.select(point, point);
+        self.select_for_script(point, point);
         Ok(())
     }
 }
@@ -166,6 +171,7 @@ impl Selection {
     fn add_range(&self, range: Gc<Range>) {
         if self.range().is_none() && self.holds(range.root()) {
             self.replace(Some(range));
+            editing::focus_selected_host(self);
         }
     }
 
@@ -201,7 +207,9 @@ impl Selection {
 
     fn collapse(&self, container: Nullable<Gc<Node>>, offset: Option<u32>) -> Result<()> {
         match container.0 {
-            Some(container) => checked_point(&container, offset.unwrap_or(0)).map(|point| self.select(point, point))?,
+            Some(container) => {
+                checked_point(&container, offset.unwrap_or(0)).map(|point| self.select_for_script(point, point))?
+            }
             None => self.replace(None),
         }
         Ok(())
@@ -222,7 +230,7 @@ impl Selection {
     fn extend(&self, container: Gc<Node>, offset: Option<u32>) -> Result<()> {
         if self.holds(container.id) {
             let anchor = self.required_range()?.points()[usize::from(self.is_backward.get())];
-            self.select(anchor, checked_point(&container, offset.unwrap_or(0))?);
+            self.select_for_script(anchor, checked_point(&container, offset.unwrap_or(0))?);
         }
         Ok(())
     }
@@ -234,7 +242,7 @@ impl Selection {
         focus: Gc<Node>,
         focus_offset: u32,
     ) -> Result<()> {
-        self.select(checked_point(&anchor, anchor_offset)?, checked_point(&focus, focus_offset)?);
+        self.select_for_script(checked_point(&anchor, anchor_offset)?, checked_point(&focus, focus_offset)?);
         Ok(())
     }
 

@@ -4,17 +4,20 @@ mod body;
 mod headers;
 mod incoming;
 mod multipart;
+mod record;
 mod request;
 mod response;
 
 pub(crate) use body::{Extracted, extract};
 pub(crate) use headers::{ByteString, is_forbidden_request_header, parse_header, visible_headers};
 pub(crate) use incoming::Incoming;
+pub(crate) use record::{BodyReader, ResponseRecord};
+pub(crate) use request::RequestInfo;
 pub use request::RequestObject;
 pub(crate) use request::normalize_method;
 pub use response::ResponseObject;
 
-use self::request::{RequestInfo, RequestInit};
+use self::request::RequestInit;
 use super::{Destination, Mode, Request};
 use crate::html::navigator::Navigator;
 use crate::prelude::*;

@@ -9,9 +9,9 @@ use crate::dom::events::AbortSignal;
 use crate::fetch::{CacheMode, Credentials, Destination, Mode, Redirect, ReferrerPolicy, Request, cors};
 use crate::prelude::*;
 
-pub(super) type RequestInfo = Either<Gc<RequestObject>, String>;
+pub(crate) type RequestInfo = Either<Gc<RequestObject>, String>;
 
-#[derive(Dictionary)]
+#[derive(Dictionary, Default)]
 pub(super) struct RequestInit {
     method: Option<ByteString>,
     headers: Option<Held<Object>>,
@@ -35,6 +35,8 @@ struct Settings {
     /// As script sees it: a URL, `about:client`, or empty for none.
     referrer: String,
     keepalive: bool,
+    /// As script sees it.
+    destination: &'static str,
 }
 
 #[derive(Native)]
@@ -71,11 +73,16 @@ impl Settings {
     }
 
     fn of(request: Request) -> Settings {
-        Settings { request, referrer: "about:client".into(), keepalive: false }
+        Settings { request, referrer: "about:client".into(), keepalive: false, destination: "" }
     }
 
     fn apply(&mut self, realm: Realm, init: &RequestInit) -> Result<()> {
         let request = &mut self.request;
+        // A copy of a request that a service worker was shown is a plain one.
+        (request.destination, self.destination) = (Destination::Fetch, "");
+        if request.mode == Mode::Navigate {
+            request.mode = Mode::SameOrigin;
+        }
         if init.mode == Some(Mode::Navigate) {
             return Err(Throw::type_error(
                 "Cannot construct a Request with a RequestInit whose mode member is set as 'navigate'.",
@@ -117,14 +124,35 @@ impl RequestObject {
         self.settings.request.credentials
     }
 
-    /// The request to send, once its body has been read.
-    pub fn outgoing(&self) -> impl Future<Output = Result<Request>> + use<> {
+    pub(crate) fn from_info(realm: Realm, info: RequestInfo) -> Result<Gc<RequestObject>> {
+        match info {
+            Either::Left(object) => Ok(object),
+            url => RequestObject::construct(realm, url, RequestInit::default()).map(Gc::new),
+        }
+    }
+
+    /// Shows script a request that it did not make.
+    pub(crate) fn showing(mut request: Request, destination: &'static str) -> RequestObject {
+        let headers = Headers::new(std::mem::take(&mut request.headers), Guard::Immutable);
+        let source = request.body.take().map(|bytes| Source::Bytes(super::Incoming::whole(bytes)));
+        let referrer = request.referrer.take().and_then(|own| request.referrer_policy.referrer_for(own, &request.url));
+        request.policies = None;
+        let settings = Settings { referrer: referrer.unwrap_or_default(), destination, ..Settings::of(request) };
+        RequestObject { base: Body::new(headers, source), settings, signal: AbortSignal::any(Vec::new()) }
+    }
+
+    pub(crate) fn without_body(&self) -> Request {
         let mut request = Request { headers: self.headers.map.borrow().clone(), ..self.settings.request.clone() };
         match self.settings.referrer.as_str() {
             "" => request.referrer_policy = ReferrerPolicy::NoReferrer,
             referrer => request.referrer = referrer.parse().ok().filter(|url: &Url| url.scheme() != "about"),
         }
-        let body = self.read();
+        request
+    }
+
+    /// The request to send, once its body has been read.
+    pub fn outgoing(&self) -> impl Future<Output = Result<Request>> + use<> {
+        let (request, body) = (self.without_body(), self.read());
         async move { Ok(Request { body: body?.await?, ..request }) }
     }
 }
@@ -189,7 +217,7 @@ impl RequestObject {
 crate::ui_events::getters!(RequestObject, |this| {
     method: this.settings.request.method.as_str(),
     url: this.settings.request.url.as_str(),
-    destination: this.settings.request.destination.for_script(),
+    destination: this.settings.destination,
     referrer: &this.settings.referrer,
     referrerPolicy: this.settings.request.referrer_policy,
     mode: this.settings.request.mode,

@@ -6,7 +6,7 @@ use url::Position;
 use super::body::{Body, Source};
 use super::headers::{Guard, Headers, visible_headers};
 use super::{Incoming, RequestObject};
-use crate::fetch::{Response, ResponseKind};
+use crate::fetch::{Response, ResponseHead, ResponseKind};
 use crate::prelude::*;
 
 #[derive(Dictionary)]
@@ -29,8 +29,10 @@ pub struct Status {
 #[derive(Native)]
 #[native(name = "Response")]
 pub struct ResponseObject {
-    base: Body,
+    pub(super) base: Body,
     pub status: Status,
+    /// What an opaque response hides from script.
+    pub(super) concealed: Option<(ResponseHead, Incoming)>,
 }
 
 fn has_no_body(status: u16) -> bool {
@@ -38,7 +40,7 @@ fn has_no_body(status: u16) -> bool {
 }
 
 impl ResponseObject {
-    pub(super) fn from_network(realm: Realm, response: Response, request: &RequestObject) -> ResponseObject {
+    pub(crate) fn from_network(realm: Realm, response: Response, request: &RequestObject) -> ResponseObject {
         let (head, kind) = (&response.head, response.kind.as_str());
         let url = head.url[..Position::AfterQuery].to_owned();
         let status = match response.kind {
@@ -53,17 +55,20 @@ impl ResponseObject {
             },
         };
         let headers = Headers::new(visible_headers(&response, request.credentials_mode()), Guard::Immutable);
+        let hidden_head = (status.code == 0).then(|| head.clone());
         let incoming = Incoming::download(&GlobalScope::of(realm), response);
         let aborted = incoming.clone();
         request.signal.on_abort(move |reason| aborted.abort(reason));
+        let concealed = hidden_head.map(|head| (head, incoming.clone()));
         let source = (status.code != 0 && !has_no_body(status.code)).then_some(Source::Bytes(incoming));
-        ResponseObject { base: Body::new(headers, source), status }
+        ResponseObject { base: Body::new(headers, source), status, concealed }
     }
 
     fn bodiless(kind: &'static str, code: u16, headers: HeaderMap) -> ResponseObject {
         ResponseObject {
             base: Body::new(Headers::new(headers, Guard::Immutable), None),
             status: Status { kind, code, ..Status::default() },
+            concealed: None,
         }
     }
 
@@ -93,6 +98,7 @@ impl ResponseObject {
         Ok(ResponseObject {
             base: Body::new(headers, source),
             status: Status { kind: "default", code, text, ..Status::default() },
+            concealed: None,
         })
     }
 }
@@ -127,7 +133,7 @@ impl ResponseObject {
 
     #[method("clone")]
     fn copy(&self) -> Result<ResponseObject> {
-        Ok(ResponseObject { base: self.duplicate()?, status: self.status.clone() })
+        Ok(ResponseObject { base: self.duplicate()?, status: self.status.clone(), concealed: self.concealed.clone() })
     }
 }
 

@@ -97,6 +97,7 @@ impl DocumentFocus {
     fn release(&self, next: Option<&Gc<Element>>) -> bool {
         let Some(old) = self.replace(None).filter(|old| Frame::held_by(old.id).is_none()) else { return true };
         self.starting_point.replace(Some(old.upcast()));
+        crate::input::leave(&old);
         old.cast::<TextControl>().inspect(|control| control.commit());
         for kind in ["blur", "focusout"] {
             fire(&old, kind, next.filter(|_| self.holds(None)));

@@ -1,28 +1,66 @@
 //! <https://html.spec.whatwg.org/#broadcasting-to-other-browsing-contexts>
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use url::Origin;
 
 use super::MessageEvent;
-use crate::event_loop::{self, Spawned};
+use crate::browser::Id;
+use crate::event_loop::{self, locked};
 use crate::html::event_handlers::event_handlers;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
+use crate::workers::WorkerGlobalScope;
 
-type Inbox = UnboundedSender<Arc<Serialized>>;
+/// Takes the messages for all channels of a window or worker, so that they keep their order.
+type Inbox = UnboundedSender<(Id, Arc<Serialized>)>;
+
+struct Address {
+    origin: Origin,
+    name: String,
+    inbox: Inbox,
+    id: Id,
+}
 
 /// The open channels of a context, oldest first.
 #[derive(Default)]
-struct Channels(Mutex<Vec<(Origin, String, Inbox)>>);
+struct Addresses(Mutex<Vec<Address>>);
 
-impl Channels {
-    fn open(&self) -> MutexGuard<'_, Vec<(Origin, String, Inbox)>> {
-        let mut channels = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        channels.retain(|(_, _, inbox)| !inbox.is_closed());
-        channels
+impl Addresses {
+    fn open(&self) -> MutexGuard<'_, Vec<Address>> {
+        let mut addresses = locked(&self.0);
+        addresses.retain(|address| !address.inbox.is_closed());
+        addresses
+    }
+}
+
+type Channels = Rc<RefCell<HashMap<Id, (Gc<BroadcastChannel>, Held<Realm>)>>>;
+
+#[derive(Native)]
+#[native(hidden)]
+struct Receiver {
+    inbox: Inbox,
+    open: Channels,
+}
+
+impl Receiver {
+    fn of(scope: &GlobalScope) -> Gc<Receiver> {
+        scope.attached("broadcasts", || {
+            let ((inbox, mut messages), open) = (unbounded::<(Id, Arc<Serialized>)>(), Channels::default());
+            let (channels, ended, origin) = (open.clone(), open.clone(), scope.origin.ascii_serialization());
+            scope.spawn(async move {
+                while let Some((id, message)) = messages.next().await {
+                    let Some((channel, realm)) = channels.borrow().get(&id).cloned() else { continue };
+                    MessageEvent::deliver(&channel, realm.get(), &message, origin.clone(), None);
+                    event_loop::next_task().await;
+                }
+            });
+            scope.on_end(move || drop(ended.take()));
+            Receiver { inbox, open }
+        })
     }
 }
 
@@ -31,26 +69,29 @@ struct BroadcastChannel {
     base: EventTarget,
     name: String,
     scope: Gc<GlobalScope>,
-    inbox: Inbox,
-    /// `None` once the channel is closed.
-    receiving: Cell<Option<Spawned>>,
+    id: Id,
+    is_closed: Cell<bool>,
+}
+
+impl BroadcastChannel {
+    fn is_at(&self, address: &Address) -> bool {
+        address.id == self.id && address.inbox.same_receiver(&Receiver::of(&self.scope).inbox)
+    }
 }
 
 #[interface]
 impl BroadcastChannel {
     #[constructor]
     fn construct(realm: Realm, name: String) -> Gc<BroadcastChannel> {
-        let (scope, (inbox, mut messages)) = (GlobalScope::of(realm), unbounded());
-        scope.context.shared.get::<Channels>().open().push((scope.origin.clone(), name.clone(), inbox.clone()));
+        let (scope, id) = (GlobalScope::of(realm), Id::next());
+        let receiver = Receiver::of(&scope);
+        let address = Address { origin: scope.origin.clone(), name: name.clone(), inbox: receiver.inbox.clone(), id };
+        scope.context.shared.get::<Addresses>().open().push(address);
         let channel =
-            Gc::new(BroadcastChannel { base: EventTarget::default(), name, scope, inbox, receiving: Cell::default() });
-        let (target, realm) = (channel.clone(), Held::new(realm));
-        channel.receiving.set(Some(channel.scope.spawn(async move {
-            while let Some(message) = messages.next().await {
-                MessageEvent::deliver(&target, realm.get(), &message, target.scope.origin.ascii_serialization(), None);
-                event_loop::next_task().await;
-            }
-        })));
+            Gc::new(BroadcastChannel { base: EventTarget::default(), name, scope, id, is_closed: Cell::new(false) });
+        if channel.scope.is_active() {
+            receiver.open.borrow_mut().insert(id, (channel.clone(), Held::new(realm)));
+        }
         channel
     }
 
@@ -60,21 +101,25 @@ impl BroadcastChannel {
     }
 
     fn post_message(&self, realm: Realm, message: Value) -> Result<()> {
-        self.receiving.get().ok_or_else(|| Throw::dom("InvalidStateError", "Channel is closed"))?;
+        if self.is_closed.get() {
+            return Err(Throw::dom("InvalidStateError", "Channel is closed"));
+        }
         let message = Arc::new(Serialized::new(realm, message)?);
-        for (origin, name, inbox) in self.scope.context.shared.get::<Channels>().open().iter() {
-            if self.scope.is_active()
-                && (origin, name) == (&self.scope.origin, &self.name)
-                && !inbox.same_receiver(&self.inbox)
+        let may_send = self.scope.is_active()
+            && !self.scope.cast::<WorkerGlobalScope>().is_some_and(|worker| worker.is_closing.get());
+        for address in self.scope.context.shared.get::<Addresses>().open().iter() {
+            if may_send && (&address.origin, &address.name) == (&self.scope.origin, &self.name) && !self.is_at(address)
             {
-                let _ = inbox.unbounded_send(message.clone());
+                let _ = address.inbox.unbounded_send((address.id, message.clone()));
             }
         }
         Ok(())
     }
 
     fn close(&self) {
-        self.receiving.take().into_iter().for_each(Spawned::cancel);
+        self.is_closed.set(true);
+        Receiver::of(&self.scope).open.borrow_mut().remove(&self.id);
+        self.scope.context.shared.get::<Addresses>().open().retain(|address| !self.is_at(address));
     }
 }
 

@@ -49,6 +49,22 @@ impl MessageEvent {
         MessageEvent::with_details(Event::new(kind, EventInit::PLAIN), details)
     }
 
+    /// What tells a shared worker of a new user.
+    pub fn connection(realm: Realm, port: Gc<MessagePort>) -> MessageEvent {
+        let source = Nullable(port.clone().to_js(realm).as_object().map(Held::new).map(MessageSource::Other));
+        let details =
+            MessageEventInit { data: Held::new(Value::string("")), source, ports: vec![port], ..Default::default() };
+        MessageEvent::with_details(Event::new("connect", EventInit::PLAIN), details)
+    }
+
+    /// The type, the data and the ports of the event for a message.
+    pub fn restore(realm: Realm, message: &Serialized) -> (&'static str, Held, Vec<Gc<MessagePort>>) {
+        match message.restore_with_ports(realm) {
+            Ok((data, ports)) => ("message", Held::new(data), ports),
+            Err(_) => ("messageerror", Held::new(Value::NULL), Vec::new()),
+        }
+    }
+
     /// Restores a message in `realm`, and fires it at `target`.
     pub fn deliver<T: Native>(
         target: &Gc<T>,
@@ -57,12 +73,8 @@ impl MessageEvent {
         origin: String,
         source: Option<MessageSource>,
     ) {
-        let (kind, (data, ports)) = match message.restore_with_ports(realm) {
-            Ok(restored) => ("message", restored),
-            Err(_) => ("messageerror", (Value::NULL, Vec::new())),
-        };
-        let details =
-            MessageEventInit { data: Held::new(data), origin, source: Nullable(source), ports, ..Default::default() };
+        let (kind, data, ports) = MessageEvent::restore(realm, message);
+        let details = MessageEventInit { data, origin, source: Nullable(source), ports, ..Default::default() };
         dispatch(target, &Gc::new(MessageEvent::with_details(Event::new(kind, EventInit::PLAIN), details)));
     }
 }

@@ -99,6 +99,7 @@ pub(crate) async fn finish_loading(window: Gc<Window>) {
     performance::note(&window, "loadEventStart");
     dispatch_for_document(&window, &Gc::new(Event::new("load", EventInit::PLAIN)));
     performance::note(&window, "loadEventEnd");
+    window.frame().inspect(|frame| super::session_history::restore_forms(frame));
     PageTransitionEvent::fire(&window, "pageshow");
     let Some(frame) = window.frame() else { return };
     super::refresh::start(&window);

@@ -231,6 +231,7 @@ impl Load {
         let Load { frame, loader, started_at, navigation } = self;
         let page = frame.page();
         frame.loading.navigation.take();
+        super::session_history::save_forms(&frame);
         super::unload(&frame);
 
         let mut policies = frame.owner().into_iter().fold(policies, |policies, owner| policies.within(&owner));

@@ -10,6 +10,7 @@ use super::{HistoryMode, Navigation, api};
 use crate::browser::{self, BrowserEvent, Frame, Id, Page};
 use crate::dom::events::dispatch;
 use crate::fetch::Request;
+use crate::html::forms::FormState;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
 
@@ -20,6 +21,7 @@ const MAX_STEPS: usize = 50;
 struct Source {
     request: Request,
     srcdoc: Option<String>,
+    forms: Cell<FormState>,
 }
 
 pub(super) struct Entry {
@@ -58,6 +60,17 @@ pub(super) fn arrival(frame: &Frame) -> Option<(Rc<Entry>, Rc<Entry>)> {
     frame.state.get::<Arrival>().0.borrow().clone()
 }
 
+pub(super) fn save_forms(frame: &Frame) {
+    shown_entry(frame).source.forms.set(FormState::of(&frame.document()));
+}
+
+pub(super) fn restore_forms(frame: &Frame) {
+    let state = shown_entry(frame).source.forms.take();
+    if frame.loading.reached_by.get() == HistoryMode::Traverse {
+        state.restore(&frame.document());
+    }
+}
+
 impl Entry {
     fn for_document(url: Url, navigation: &Navigation) -> Entry {
         let mut request = navigation.request.clone();
@@ -70,7 +83,7 @@ impl Entry {
             state: None,
             api: api::EntryData::fresh(),
             restores_scroll: Cell::new(true),
-            source: Rc::new(Source { request, srcdoc: navigation.srcdoc.clone() }),
+            source: Rc::new(Source { request, srcdoc: navigation.srcdoc.clone(), forms: Cell::default() }),
         }
     }
 

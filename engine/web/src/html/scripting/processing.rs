@@ -32,13 +32,15 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    pub(crate) fn run(&self, realm: Realm) {
+    /// Returns whether it ran to its end.
+    pub(crate) fn run(&self, realm: Realm) -> bool {
         script::run(realm, || match self {
             Source::Classic { text, url, line } => realm.evaluate(text, url.as_str(), *line),
             Source::Module(key) => modules::evaluate(realm, key),
             Source::Invalid(thrown) => Err(thrown.clone()),
             Source::Unavailable => Ok(Value::UNDEFINED),
-        });
+        })
+        .is_some()
     }
 }
 

@@ -100,7 +100,7 @@ pub fn response(exchange: &Exchange, head: &ResponseHead) -> Json {
         "connectionId": 0,
         "encodedDataLength": head_text(head).len(),
         "fromDiskCache": head.source == Source::Cache,
-        "fromServiceWorker": false,
+        "fromServiceWorker": head.source == Source::ServiceWorker,
         "protocol": if head.version == Version::HTTP_2 { "h2" } else { "http/1.1" },
         "securityState": if head.url.scheme() == "https" { "secure" } else { "insecure" },
     });

@@ -11,6 +11,7 @@ use crate::prelude::*;
 commands! {
     "Network.setExtraHTTPHeaders" => set_extra_headers,
     "Network.emulateNetworkConditions" => emulate_conditions,
+    "Network.setBypassServiceWorker" => async |session: Rc<Session>, params: Bypass| change(&session, |emulation| emulation.bypasses_service_workers = params.bypass),
     "Network.setCacheDisabled" => async |session: Rc<Session>, params: Cache| change(&session, |emulation| emulation.bypasses_cache = params.cache_disabled),
     "Network.clearBrowserCache" => clear_cache,
     "Security.setIgnoreCertificateErrors" => async |session: Rc<Session>, params: Ignore| change(&session, |emulation| emulation.ignores_certificate_errors = params.ignore),
@@ -59,4 +60,9 @@ async fn emulate_conditions(session: Rc<Session>, params: Conditions) -> Result<
         (emulation.download_rate, emulation.upload_rate) =
             (limit(params.download_throughput), limit(params.upload_throughput));
     })
+}
+
+#[derive(Deserialize)]
+struct Bypass {
+    bypass: bool,
 }

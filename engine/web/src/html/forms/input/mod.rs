@@ -2,7 +2,7 @@
 
 mod checkable;
 mod constraints;
-mod dates;
+pub(crate) mod dates;
 mod files;
 mod kind;
 mod numeric;
