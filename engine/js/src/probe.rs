@@ -10,7 +10,7 @@ use crate::{Attributes, Object, Promise, PromiseState, Realm, Throw, Value};
 const TESTED_SERIES: (u32, u32) = (2, 50);
 
 /// How far into a global object its fields are looked for.
-const GLOBAL_WORDS: usize = 500;
+pub(crate) const GLOBAL_WORDS: usize = 500;
 
 #[derive(Clone, Debug)]
 pub struct StartError(String);

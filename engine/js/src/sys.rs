@@ -11,6 +11,15 @@ pub type Bits = u64;
 pub type HostFunction = unsafe extern "C" fn(Ptr, *const Bits) -> Bits;
 
 #[repr(C)]
+#[derive(Default)]
+pub struct ArrayBufferContents {
+    data_and_destructor: [usize; 2],
+    pub shared: Ptr,
+    pub memory_handle: Ptr,
+    sizes: [usize; 4],
+}
+
+#[repr(C)]
 pub struct StringImpl {
     /// Counts in steps of two; the low bit marks a static string.
     pub references: u32,
@@ -215,6 +224,29 @@ unsafe extern "C" {
     pub fn string_cell(vm: Ptr, string: *mut StringImpl) -> Bits;
     #[link_name = "_ZNK3JSC12JSRopeString11resolveRopeEPNS_14JSGlobalObjectE"]
     pub fn resolve_rope(string: Bits, context: Ptr) -> Ptr;
+
+    #[link_name = "_ZN3JSC11ArrayBuffer9shareWithERNS_19ArrayBufferContentsE"]
+    pub fn share_buffer(buffer: Ptr, into: *mut ArrayBufferContents) -> bool;
+    #[link_name = "_ZN3JSC11ArrayBuffer12createSharedEON3WTF3RefINS_25SharedArrayBufferContentsENS1_12RawPtrTraitsIS3_EENS1_21DefaultRefDerefTraitsIS3_EEEE"]
+    pub fn create_shared_buffer(out: *mut Ptr, contents: *mut Ptr);
+    #[link_name = "_ZN3JSC13JSArrayBuffer6createERNS_2VMEPNS_9StructureEON3WTF6RefPtrINS_11ArrayBufferENS5_12RawPtrTraitsIS7_EENS5_21DefaultRefDerefTraitsIS7_EEEE"]
+    pub fn wrap_buffer(vm: Ptr, structure: Ptr, buffer: *mut Ptr) -> Bits;
+    #[link_name = "_ZN3JSC25SharedArrayBufferContentsD1Ev"]
+    pub fn destroy_shared_contents(contents: Ptr);
+    #[link_name = "_ZN3JSC19JSWebAssemblyModule6moduleEv"]
+    pub fn wasm_module_of(wrapper: Bits) -> Ptr;
+    #[link_name = "_ZN3JSC19JSWebAssemblyModule6createERNS_2VMEPNS_9StructureEON3WTF3RefINS_4Wasm6ModuleENS5_12RawPtrTraitsIS8_EENS5_21DefaultRefDerefTraitsIS8_EEEE"]
+    pub fn create_wasm_module(vm: Ptr, structure: Ptr, module: *mut Ptr) -> Bits;
+    #[link_name = "_ZN3JSC4Wasm6ModuleD1Ev"]
+    pub fn destroy_wasm_module(module: Ptr);
+    #[link_name = "_ZN3JSC4Wasm6Memory6createERNS_2VMEON3WTF3RefINS_25SharedArrayBufferContentsENS4_12RawPtrTraitsIS6_EENS4_21DefaultRefDerefTraitsIS6_EEEEONS4_8FunctionIFvNS1_11GrowSuccessENS_9PageCountESF_EEE"]
+    pub fn create_wasm_memory(out: *mut Ptr, vm: Ptr, contents: *mut Ptr, on_growth: *mut Ptr);
+    #[link_name = "_ZN3JSC19JSWebAssemblyMemory5adoptEON3WTF3RefINS_4Wasm6MemoryENS1_12RawPtrTraitsIS4_EENS1_21DefaultRefDerefTraitsIS4_EEEE"]
+    pub fn adopt_wasm_memory(wrapper: Bits, memory: *mut Ptr);
+    #[link_name = "_ZN3JSC4Wasm6MemoryD1Ev"]
+    pub fn destroy_wasm_memory(memory: Ptr);
+    #[link_name = "_ZN3WTF8fastFreeEPv"]
+    pub fn fast_free(allocation: Ptr);
 
     #[link_name = "_ZN3JSC2VM15drainMicrotasksEv"]
     pub fn drain_microtasks(vm: Ptr);

@@ -50,7 +50,7 @@ impl Notification {
         if options.renotify && options.tag.is_empty() {
             return Err(Throw::type_error("Notifications which set the renotify flag must specify a non-empty tag."));
         }
-        options.data = Held::new(Serialized::new(realm, options.data.get())?.restore(realm)?);
+        options.data = Held::new(Serialized::for_storage(realm, options.data.get())?.restore(realm)?);
         options.timestamp.get_or_insert(clock::wall() as u64);
         for url in [&mut options.badge, &mut options.icon, &mut options.image] {
             *url = Some(

@@ -132,6 +132,22 @@ impl Layout {
         (own.style.position() == super::Position::Relative).then(|| Insets::new(x, y, 0.0 - x, 0.0 - y))
     }
 
+    /// The insets that an element's style gives, with their percentages resolved. `auto` is NaN.
+    pub fn given_insets(&self, node: NodeId) -> Option<Insets> {
+        let id = self.tree.box_of(node).filter(|_| self.has_box(node))?;
+        let (own, container) = (&self.tree[id], &self.tree[self.tree[id].placed_in()?]);
+        let basis = match own.style.position() {
+            super::Position::Sticky => {
+                self.tree[self.containers(id).find(|&id| self.is_scroll_container(id))?].content_box()
+            }
+            _ if own.style.is_out_of_flow() => container.padding_box(),
+            _ => container.content_box(),
+        };
+        let given =
+            own.style.insets(taffy::Size { width: Some(basis.width() as f32), height: Some(basis.height() as f32) });
+        Some(insets(given.map(|inset| inset.unwrap_or(f32::NAN))))
+    }
+
     /// The sizes of a grid container's columns and rows.
     pub fn grid_tracks(&self, node: NodeId) -> Option<[Vec<f32>; 2]> {
         let own = &self.tree[self.tree.box_of(node)?];

@@ -7,7 +7,7 @@ use super::sheet::CSSStyleSheet;
 use super::sheet_owner::SheetOwner;
 use super::update::DocumentStyles;
 use crate::dom::ShadowRoot;
-use crate::dom::tree::dom_cell;
+use crate::dom::tree::{ElementSteps, Step, dom_cell};
 use crate::html::rendering::request_frame;
 use crate::prelude::*;
 
@@ -87,6 +87,23 @@ impl StyleScope {
         Ok(())
     }
 }
+
+/// A shadow root that moves to another document loses its adopted sheets, except on its way to or from a template.
+fn drop_foreign_sheets(host: NodeId, step: Step) {
+    let Some(root) = matches!(step, Step::Adopted).then(|| dom()[host].shadow_root()).flatten().map(node) else {
+        return;
+    };
+    let Some(scope) = root.attachment::<StyleScope>("style scope") else { return };
+    let is_foreign = |sheet: &Gc<CSSStyleSheet>| {
+        let dom = dom();
+        ![Some(sheet.document.id), dom.document(sheet.document.id).inert_document()].contains(&Some(dom[host].owner))
+    };
+    if scope.adopted.borrow().iter().any(is_foreign) {
+        let _ = Node::set_adopted_style_sheets(root, Realm::pristine(), Vec::new());
+    }
+}
+
+submit!(ElementSteps { namespace: ns!(html), tags: &["*"], run: drop_foreign_sheets });
 
 #[interface(on(Document, ShadowRoot))]
 impl Node {

@@ -35,7 +35,10 @@ pub(crate) fn used_value(element: Option<NodeId>, style: &ComputedValues, proper
         MarginTop | MarginRight | MarginBottom | MarginLeft if !is_length() => Some(pixels(side(model()?.margin))),
         PaddingTop | PaddingRight | PaddingBottom | PaddingLeft if !is_length() => Some(pixels(side(model()?.padding))),
         Top | Right | Bottom | Left if style.get_box().position != position::T::Static && !is_length() => {
-            with_layout(element?, |layout, _| layout.used_insets(element?)).map(side).map(pixels)
+            let given = with_layout(element?, |layout, _| layout.given_insets(element?))
+                .map(side)
+                .filter(|length| !length.is_nan());
+            given.or_else(|| with_layout(element?, |layout, _| layout.used_insets(element?)).map(side)).map(pixels)
         }
         GridTemplateColumns | GridTemplateRows => {
             let tracks = with_layout(element?, |layout, _| layout.grid_tracks(element?))?;

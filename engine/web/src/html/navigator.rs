@@ -128,6 +128,11 @@ extend!(MimeTypeArray, describe_empty_list);
 #[interface]
 impl Window {
     #[get]
+    fn client_information(this: Gc<Self>) -> Gc<Navigator> {
+        Window::navigator(this)
+    }
+
+    #[get]
     fn navigator(this: Gc<Self>) -> Gc<Navigator> {
         this.attached("navigator", || Navigator {
             base: NavigatorCommon { scope: this.upcast() },
@@ -135,3 +140,5 @@ impl Window {
         })
     }
 }
+
+extend!(Window, |members| members.replaceable("clientInformation"));

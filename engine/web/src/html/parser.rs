@@ -41,6 +41,36 @@ struct Finishing {
     work: Cell<Option<Spawned>>,
 }
 
+/// What `document.open` gives a document that no frame shows. It runs no scripts.
+#[derive(Native, Default)]
+#[native(hidden)]
+struct FramelessParser {
+    parser: RefCell<Option<Parser<'static>>>,
+    open_nodes: RefCell<Vec<Gc<Node>>>,
+}
+
+impl FramelessParser {
+    fn of(document: &Document) -> Gc<FramelessParser> {
+        document.attached("parser", FramelessParser::default)
+    }
+
+    fn write(&self, text: &str) {
+        if let Some(parser) = &*self.parser.borrow() {
+            let input = Input::default();
+            input.push(text);
+            while parser.feed(&input).is_some() {}
+            self.open_nodes.replace(parser.open_nodes().into_iter().map(node).collect());
+        }
+        announce_changes();
+    }
+
+    fn close(&self) {
+        self.parser.take().iter().for_each(Parser::finish);
+        self.open_nodes.take();
+        announce_changes();
+    }
+}
+
 fn active_parser(document: &Document) -> Option<Rc<DocumentParser>> {
     PARSERS.get().borrow().iter().find(|parser| parser.window.document().id == document.id).cloned()
 }
@@ -227,6 +257,11 @@ impl Document {
         if let Some(running) = active_parser(self).filter(|parser| parser.nesting.get() > 0) {
             return Ok(Some(running));
         }
+        let is_unloading =
+            std::iter::successors(self.frame(), |frame| frame.parent()).any(|frame| frame.loading.is_unloading());
+        if is_unloading {
+            return Ok(None);
+        }
         abort(self);
         self.attached("finishing", Finishing::default).work.take().into_iter().for_each(Spawned::cancel);
         let nodes: Vec<_> = dom().shadow_including_descendants(self.id).filter_map(existing_node).collect();
@@ -235,7 +270,10 @@ impl Document {
             dom.replace_all(self.id, None);
             dom.document_mut(self.id).quirks_mode = tine_dom::QuirksMode::NoQuirks;
         });
-        let Some(frame) = self.frame() else { return Ok(None) };
+        let Some(frame) = self.frame() else {
+            FramelessParser::of(self).parser.replace(Some(Parser::new(dom_cell(), self.id, false)));
+            return Ok(None);
+        };
         let window = frame.window();
         window.listeners.take();
         if frame.loading.cancel_navigation() {
@@ -267,15 +305,13 @@ impl Document {
         self.check_markup_insertion()?;
         let parser = match active_parser(self).filter(|parser| parser.is_script_created || parser.nesting.get() > 0) {
             None if scripting::is_running_external(self) => return Ok(()),
+            None if FramelessParser::of(self).parser.borrow().is_some() => None,
             None => self.reopen(caller)?,
             parser => parser,
         };
         match parser {
             Some(parser) => parser.write(text),
-            None => {
-                tine_dom::html::parse_document(dom_cell(), self.id, text, false);
-                announce_changes();
-            }
+            None => FramelessParser::of(self).write(text),
         }
         Ok(())
     }
@@ -295,6 +331,7 @@ impl Document {
     fn close(&self) -> Result<()> {
         self.check_markup_insertion()?;
         active_parser(self).filter(|parser| parser.is_script_created).iter().for_each(DocumentParser::end_input);
+        FramelessParser::of(self).close();
         Ok(())
     }
 

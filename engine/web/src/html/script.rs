@@ -36,7 +36,10 @@ pub struct ErrorPlace {
 
 impl ErrorPlace {
     pub fn of(realm: Realm, error: Value) -> ErrorPlace {
-        let Some(error) = error.as_object().filter(|error| error.is_error()) else { return ErrorPlace::default() };
+        let Some(error) = error.as_object().filter(|error| error.is_error()) else {
+            let place = |frame: tine_js::StackFrame| ErrorPlace { url: frame.url, line: frame.line, column: 0 };
+            return realm.stack(1).into_iter().next().map(place).unwrap_or_default();
+        };
         ErrorPlace {
             url: error.get::<Option<String>>(realm, "sourceURL").ok().flatten().unwrap_or_default(),
             line: error.get(realm, "line").unwrap_or_default(),

@@ -63,7 +63,7 @@
         if (!isInBounds(object)) return undefined;
         const name = Reflect.get(typedArray, Symbol.toStringTag, object);
         const [buffer, offset, length] = ['buffer', 'byteOffset', name ? 'length' : 'byteLength'].map((key) => read(prototypeOf(object), key, object));
-        return [name ?? 'DataView', buffer, offset, isShared(buffer) || tracksLength(object, buffer) ? undefined : length];
+        return [name ?? 'DataView', buffer, offset, !isShared(buffer) && tracksLength(object, buffer) ? undefined : length];
       }
       for (const [name, reader] of Object.entries(readers)) {
         try {

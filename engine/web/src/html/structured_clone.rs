@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
-use tine_js::{AnyGc, Attributes, Kind, Utf16};
+use tine_js::{AnyGc, Attributes, Kind, SharedContents, Utf16};
 
 use super::messaging::{MessagePort, PortEnds};
 use crate::event_loop::locked;
@@ -77,6 +77,7 @@ enum Record {
     /// A built-in, with the items of a map or set, or else the arguments of its constructor.
     BuiltIn(String, Vec<Slot>),
     Platform(Revive),
+    Shared(Arc<SharedContents>),
     /// An index into the transferred ports.
     Port(usize),
     /// A transferred stream's interface, and its share of the ports that follow the transferred ones.
@@ -111,6 +112,13 @@ fn record_buffer(realm: Realm, buffer: Object) -> Result<Record> {
     }
     let limit = call_glue(realm, "growthLimit", &[buffer.value()]).or_else(|_| refuse("A SharedArrayBuffer"))?;
     Ok(Record::Buffer(buffer.with_bytes(|bytes| bytes.to_vec()).unwrap_or_default(), limit.as_number()))
+}
+
+fn record_shared(realm: Realm, contents: SharedContents) -> Result<Record> {
+    match contents.is_mutable() && !GlobalScope::of(realm).policies().is_cross_origin_isolated {
+        true => refuse("Without cross-origin isolation, a SharedArrayBuffer"),
+        false => Ok(Record::Shared(Arc::new(contents))),
+    }
 }
 
 fn refuse<T>(what: &str) -> Result<T> {
@@ -177,9 +185,13 @@ impl Writer {
             return self.record_error(object, depth);
         }
         if object.is_array_buffer() {
-            return record_buffer(realm, object);
+            return SharedContents::of(object)
+                .map_or_else(|| record_buffer(realm, object), |shared| record_shared(realm, shared));
         }
         let Some(description) = call_glue(realm, "describe", &[object.value()])?.as_object() else {
+            if let Some(shared) = SharedContents::of(object) {
+                return record_shared(realm, shared);
+            }
             return refuse(&if object.is_callable() { object.value().to_text(realm)? } else { "#<Object>".into() });
         };
         let contents =
@@ -276,6 +288,7 @@ impl Reader<'_> {
             Record::BuiltIn(name, _) if name == "Map" || name == "Set" => self.construct(name, &[])?,
             Record::BuiltIn(name, arguments) => self.construct(name, arguments)?,
             Record::Platform(revive) => revive(realm),
+            Record::Shared(contents) => contents.to_object(realm)?.value(),
             Record::Port(port) => self.ports.get(*port).to_js(realm),
         };
         self.objects[index] = Some(Held::new(value));
@@ -322,6 +335,13 @@ fn send_stream(stream: Object, kind: &str) -> Result<Vec<PortEnds>> {
 impl Serialized {
     pub fn new(realm: Realm, value: Value) -> Result<Serialized> {
         Serialized::with_transfer(realm, value, &[])
+    }
+
+    /// <https://html.spec.whatwg.org/#structuredserializeforstorage>
+    pub fn for_storage(realm: Realm, value: Value) -> Result<Serialized> {
+        let serialized = Serialized::new(realm, value)?;
+        let is_shared = serialized.records.iter().any(|record| matches!(record, Record::Shared(_)));
+        if is_shared { refuse("For storage, a shared buffer or a WebAssembly module") } else { Ok(serialized) }
     }
 
     /// <https://html.spec.whatwg.org/#structuredserializewithtransfer>
@@ -371,7 +391,7 @@ impl Serialized {
             }
             Record::Buffer(bytes, _) => bytes.len(),
             Record::BuiltIn(_, slots) => slots.iter().map(of_slot).sum(),
-            Record::Platform(_) | Record::Port(_) | Record::Stream(..) => 0,
+            Record::Platform(_) | Record::Shared(_) | Record::Port(_) | Record::Stream(..) => 0,
         };
         of_slot(&self.root) + self.records.iter().map(of_record).sum::<usize>()
     }

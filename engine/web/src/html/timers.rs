@@ -81,7 +81,7 @@ impl ScriptTimer {
                 let arguments: Vec<Value> = self.arguments.iter().map(Held::get).collect();
                 callback.get().call(realm, self.realm.get().global().value(), &arguments)
             }
-            Either::Right(source) => realm.evaluate(source, "", 1),
+            Either::Right(source) => realm.evaluate(source, GlobalScope::base_url(realm).as_str(), 1),
         });
         let was_kept = active.timers.borrow_mut().remove(&self.id).is_some();
         if was_kept && self.repeats {

@@ -114,7 +114,7 @@ impl GlobalScope {
     }
 
     fn report_error(&self, realm: Realm, error: Value) {
-        script::report_exception(realm, &Throw::value(error));
+        script::report_exception(self.existing_realm(realm.world()).unwrap_or(realm), &Throw::value(error));
     }
 
     fn btoa(&self, text: Utf16) -> Result<String> {

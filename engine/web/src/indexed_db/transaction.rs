@@ -235,7 +235,7 @@ impl IDBTransaction {
     /// <https://w3c.github.io/IndexedDB/#clone>. Getters find the transaction inactive.
     pub fn serialize(&self, realm: Realm, value: Value) -> Result<Serialized> {
         self.state.set(State::Inactive);
-        let serialized = Serialized::new(realm, value);
+        let serialized = Serialized::for_storage(realm, value);
         if self.state.get() == State::Inactive {
             self.state.set(State::Active);
         }

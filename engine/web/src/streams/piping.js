@@ -82,32 +82,58 @@ function pipe(source, target, { preventAbort, preventCancel, preventClose, signa
 
 /** https://streams.spec.whatwg.org/#readable-stream-tee. A byte stream's branches each get a copy. @param {Readable} source */
 function tee(source) {
-  const [reader, cancelled, isBytes] = [new Reader(source), new Deferred(), source.supply instanceof ByteSupply];
+  const [cancelled, isBytes] = [new Deferred(), source.supply instanceof ByteSupply];
   const [reasons, isCancelled] = [/** @type {unknown[]} */ ([undefined, undefined]), [false, false]];
-  let [isReading, readsAgain] = [false, false];
+  let [isReading, waiting] = [false, /** @type {number[]} */ ([])];
   const openBranches = () => supplies.filter((_, index) => !isCancelled[index]);
 
-  function pull() {
-    readsAgain = isReading;
-    if (isReading) return resolved();
+  /** @param {boolean} isByob */
+  function lock(isByob) {
+    source.reader?.release();
+    const own = new Reader(source, isByob);
+    upon(own.closed.promise, undefined, (error) => {
+      if (own !== reader) return;
+      for (const supply of supplies) supply.fail(error);
+      if (openBranches().length) cancelled.resolve();
+    });
+    return own;
+  }
+  if (source.reader) throw new TypeError('The ReadableStream is locked to a reader');
+  let reader = lock(false);
+
+  /** The source fills the buffer of a branch that has one waiting. @param {number} index */
+  function pull(index) {
+    if (isReading) {
+      waiting.push(index);
+      return resolved();
+    }
     isReading = true;
-    reader.read({
+    const asking = supplies[index];
+    const view = asking instanceof ByteSupply ? asking.request?.view : undefined;
+    const owner = view && asking instanceof ByteSupply ? asking : undefined;
+    if (reader.isByob !== Boolean(view)) reader = lock(Boolean(view));
+    /** @type {ReadRequest} */
+    const request = {
       // The wait lets an error that the same call caused reach the branches first.
       chunk: (chunk) => void soon(() => {
-        readsAgain = false;
-        const chunks = [chunk, isBytes ? bytesOf(chunk).slice() : chunk];
-        for (const supply of openBranches()) supply.enqueue(chunks[supplies.indexOf(supply)]);
+        waiting = [];
+        const copy = isBytes ? bytesOf(chunk).slice() : chunk;
+        if (owner && !isCancelled[index]) owner.respond(chunk.byteLength, chunk);
+        for (const supply of openBranches()) if (supply !== owner) supply.enqueue(owner || supply === supplies[1] ? copy : chunk);
         isReading = false;
-        if (readsAgain) pull();
+        if (waiting.length) pull(Math.min(...waiting));
       }),
-      close() {
+      close(rest) {
         isReading = false;
         for (const supply of openBranches()) supply.close();
-        for (const supply of supplies) if (supply instanceof ByteSupply && supply.pending.length) supply.respond(0);
+        for (const supply of openBranches()) {
+          if (supply instanceof ByteSupply && supply.pending.length) supply.respond(0, supply === owner ? rest : undefined);
+        }
         if (openBranches().length) cancelled.resolve();
       },
       error() { isReading = false; },
-    });
+    };
+    if (view) reader.readInto(view, 1, request); else reader.read(request);
     return resolved();
   }
 
@@ -118,11 +144,8 @@ function tee(source) {
       if (!openBranches().length) cancelled.resolve(source.cancel(reasons));
       return cancelled.promise;
     };
-    return isBytes ? new ByteSupply(new Readable(), { pull, cancel }).begin() : new ChunkSupply(new Readable(), { pull, cancel });
-  });
-  upon(reader.closed.promise, undefined, (error) => {
-    for (const supply of supplies) supply.fail(error);
-    if (openBranches().length) cancelled.resolve();
+    const branch = { start: ignore, pull: () => pull(index), cancel };
+    return isBytes ? new ByteSupply(new Readable(), branch).begin() : new ChunkSupply(new Readable(), branch);
   });
   return supplies.map((supply) => new ReadableStream(INTERNAL, supply.stream));
 }

@@ -107,6 +107,10 @@ class Supply {
   #pullsAgain = false;
   /** @type {unknown} */
   controller;
+  // Declared, so that assigning to them meets no setter of `Object.prototype`.
+  stream;
+  source;
+  highWaterMark;
 
   /** @param {Readable} stream @param {Source} source @param {number} highWaterMark */
   constructor(stream, source, highWaterMark) {

@@ -7,6 +7,9 @@ class Transformer {
   #ending;
   controller = new TransformStreamDefaultController(INTERNAL, this);
   readable = new Readable();
+  writable;
+  supply;
+  transform;
 
   /** @param {Record<string, any>} methods @param {Strategy} writableStrategy @param {Strategy} readableStrategy */
   constructor({ start, transform, flush, cancel }, writableStrategy, readableStrategy) {

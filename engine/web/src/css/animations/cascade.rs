@@ -164,20 +164,21 @@ fn start(timeline: &Gc<DocumentTimeline>, key: CssKey, timing: Timing) -> Gc<Ani
     animation
 }
 
+/// One that script has cancelled keeps its record, out of effect, since it may be played again.
 fn place(animation: &mut stylo::Animation, at: Position, now: f64) {
     // Stylo never hears that one has finished, as it would then drop its fill.
     let progress = match at.phase {
-        Phase::Before => -1.0,
+        Phase::Before | Phase::Idle => -1.0,
         Phase::After => 2.0,
         _ => at.progress,
     };
+    animation.fill_mode = if at.is_in_effect { AnimationFillMode::Both } else { AnimationFillMode::None };
     let (KeyframesIterationState::Finite(iteration, _) | KeyframesIterationState::Infinite(iteration)) =
         &mut animation.iteration_state;
     *iteration = at.iteration;
     animation.started_at = now - progress * animation.duration;
     animation.current_direction = if at.is_reversed { AnimationDirection::Reverse } else { AnimationDirection::Normal };
     animation.state = match animation.state {
-        _ if at.phase == Phase::Idle => AnimationState::Canceled,
         AnimationState::Canceled => AnimationState::Canceled,
         AnimationState::Paused(_) => AnimationState::Paused(progress),
         _ => AnimationState::Running,

@@ -45,7 +45,7 @@ impl History {
 
     fn change_state(&self, realm: Realm, state: Value, url: Option<Nullable<String>>, mode: HistoryMode) -> Result<()> {
         let (frame, document) = (self.frame()?, self.window.document());
-        let state = Rc::new(Serialized::new(realm, state)?);
+        let state = Rc::new(Serialized::for_storage(realm, state)?);
         let current = document.current_url();
         let url = match url.and_then(|url| url.0).filter(|url| !url.is_empty()) {
             None => current,

@@ -58,6 +58,10 @@ impl Loading {
         self.navigation.get().is_some()
     }
 
+    pub(crate) fn is_unloading(&self) -> bool {
+        self.is_unloading.get()
+    }
+
     pub(crate) fn cancel_navigation(&self) -> bool {
         self.navigation.take().map(Spawned::cancel).is_some()
     }

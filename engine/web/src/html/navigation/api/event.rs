@@ -194,7 +194,7 @@ impl NavigationPrecommitController {
             document.parse_url(url).ok_or_else(|| Throw::dom("SyntaxError", format!("'{url}' is not a valid URL.")))?;
         require(can_rewrite(&document.current_url(), &url), "SecurityError", "The document cannot have this URL.")?;
         if let Some(state) = options.base.state {
-            event.details.destination.state.replace(Some(Rc::new(Serialized::new(realm, state.get())?)));
+            event.details.destination.state.replace(Some(Rc::new(Serialized::for_storage(realm, state.get())?)));
         }
         match options.history {
             NavigationHistoryBehavior::Auto => {}

@@ -89,7 +89,7 @@ impl Navigation {
         go: impl FnOnce(&Rc<Frame>),
     ) -> Result<()> {
         if let Some(state) = state {
-            tracker.state.replace(Some(Rc::new(Serialized::new(realm, state.get())?)));
+            tracker.state.replace(Some(Rc::new(Serialized::for_storage(realm, state.get())?)));
         }
         let frame = self.active_frame()?;
         self.upcoming.replace(self.frame().map(|_| tracker.clone()));
@@ -181,7 +181,7 @@ impl Navigation {
     fn update_current_entry(this: Gc<Self>, realm: Realm, options: NavigationUpdateCurrentEntryOptions) -> Result<()> {
         let current =
             this.current_entry().ok_or_else(|| Throw::dom("InvalidStateError", "There is no current entry."))?;
-        current.entry.api.state.replace(Some(Rc::new(Serialized::new(realm, options.state.get())?)));
+        current.entry.api.state.replace(Some(Rc::new(Serialized::for_storage(realm, options.state.get())?)));
         NavigationCurrentEntryChangeEvent::fire(&this, None, current);
         Ok(())
     }
