@@ -60,7 +60,7 @@ impl Layout {
         let has_changed = self.tree.update(dom) | (std::mem::replace(&mut self.viewport, viewport) != viewport);
         if has_changed {
             self.tree.lay_out(taffy::Size { width: viewport.width as f32, height: viewport.height as f32 });
-            self.moved();
+            self.derived.take();
             self.follow_anchors(anchors);
             self.clamp_scroll_offsets();
         }
@@ -102,9 +102,5 @@ impl Layout {
     /// Whether a box with this style is the containing block of its fixed descendants.
     pub fn contains_fixed_boxes(style: &style::properties::ComputedValues) -> bool {
         stylo_taffy::convert::containing_block_claims(style).fixed
-    }
-
-    fn moved(&mut self) {
-        self.derived.get_mut().clear();
     }
 }

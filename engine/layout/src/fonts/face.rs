@@ -15,6 +15,8 @@ use super::Typeface;
 pub struct Face {
     pub(super) info: FontInfo,
     tables: OnceLock<Option<Tables>>,
+    /// Chromium gives the glyphs of a web font advances of whole pixels.
+    rounds_advances: bool,
 }
 
 struct Tables {
@@ -29,7 +31,7 @@ type PlanKey = (Direction, Script, Vec<Feature>);
 
 impl Face {
     pub(super) fn new(info: FontInfo) -> Face {
-        Face { info, tables: OnceLock::new() }
+        Face { info, tables: OnceLock::new(), rounds_advances: false }
     }
 
     /// Reads a TrueType, OpenType, WOFF or WOFF2 file.
@@ -40,7 +42,8 @@ impl Face {
             _ => bytes.to_vec(),
         };
         let source = SourceInfo::new(SourceId::new(), SourceKind::Memory(Blob::new(Arc::new(data))));
-        Some(Face::new(FontInfo::from_source(source, 0)?)).filter(|face| face.tables().is_some())
+        Some(Face { rounds_advances: true, ..Face::new(FontInfo::from_source(source, 0)?) })
+            .filter(|face| face.tables().is_some())
     }
 
     fn tables(&self) -> Option<&Tables> {
@@ -164,10 +167,23 @@ impl Font {
         drop(plans);
         let shaped = shaper.shape(buffer, ShapeOptions::new().plan(Some(&plan)).features(features));
         let scale = self.typeface.size / shaper.units_per_em() as f32;
+        let at = |size: f32| font.glyph_metrics(Size::new(size), LocationRef::new(self.instance.coords()));
+        let is_hinted = || {
+            font.head().is_ok_and(|head| head.flags().contains(skrifa::raw::tables::head::Flags::FORCE_INTEGER_PPEM))
+        };
+        let size = self.typeface.size;
+        let nominal = self.face.rounds_advances.then(|| [at(size), at(if is_hinted() { size.round() } else { size })]);
+        let fit = |id: u32, advance: f32| match nominal
+            .as_ref()
+            .map(|both| both.each_ref().map(|all| all.advance_width(id.into())))
+        {
+            Some([Some(exact), Some(hinted)]) if advance != 0.0 => hinted.round() + (advance - exact).round(),
+            _ => advance,
+        };
         let glyphs = shaped.glyph_infos().iter().zip(shaped.glyph_positions()).map(|(info, position)| Glyph {
             id: info.glyph_id,
             cluster: part.start + info.cluster as usize,
-            advance: position.x_advance as f32 * scale,
+            advance: fit(info.glyph_id, position.x_advance as f32 * scale),
             offset: [position.x_offset as f32 * scale, -position.y_offset as f32 * scale],
         });
         if is_rtl { glyphs.rev().collect() } else { glyphs.collect() }

@@ -46,12 +46,8 @@ impl Quad {
 pub(crate) struct Derived {
     placements: FxHashMap<BoxId, Placement>,
     order: Option<Rc<[Step]>>,
-}
-
-impl Derived {
-    pub fn clear(&mut self) {
-        *self = Derived::default();
-    }
+    /// By container.
+    fragments: FxHashMap<BoxId, Rc<text::FragmentIndex>>,
 }
 
 #[derive(Clone, Copy)]

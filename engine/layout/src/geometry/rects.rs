@@ -3,10 +3,11 @@
 use kurbo::{Affine, Insets, Rect, Shape, Size, Vec2};
 use tine_dom::{Dom, NodeId};
 
+use super::text::Key;
 use super::{Quad, insets};
 use crate::Layout;
 use crate::boxes::{BoxId, Kind, VIEWPORT};
-use crate::inline::Shown;
+
 use crate::styles::StyleExt;
 
 /// The edges of an element's box, before transforms.
@@ -38,16 +39,13 @@ impl Layout {
             Kind::Span(hosts) => hosts,
             _ => return vec![(id, self.tree[id].border_box())],
         };
-        let mut found = Vec::new();
+        let (index, mut found) = (self.index_of(id), Vec::new());
         for &host in hosts {
             let own = &self.tree[host];
             match (own.lines(), own.parent) {
                 (Some(lines), _) => {
-                    let mine = lines
-                        .fragments
-                        .iter()
-                        .filter(|fragment| matches!(fragment.shown, Shown::Span { id: span, .. } if span == id));
-                    found.extend(mine.map(|fragment| (host, fragment.rect)));
+                    let mine = index.get(&Key::Span(id, host)).into_iter().flatten();
+                    found.extend(mine.map(|&(_, number)| (host, lines.fragments[number].rect)));
                 }
                 // Around a block, a span is as wide as its container.
                 (None, Some(parent)) => {
@@ -67,13 +65,7 @@ impl Layout {
 
     /// The border areas of an element's fragments, or the line fragments of a text node.
     pub fn quads(&self, dom: &Dom, node: NodeId) -> Vec<Quad> {
-        let is_in_svg = || {
-            dom[node]
-                .parent
-                .and_then(|parent| dom[parent].as_element())
-                .is_some_and(|parent| parent.name.ns == tine_dom::ns!(svg))
-        };
-        if dom[node].as_text().is_some() && !is_in_svg() {
+        if dom[node].as_text().is_some() {
             return self.text_quads(dom, node, 0..u32::MAX);
         }
         let Some(id) = self.tree.box_of(node) else { return self.svg_quad(dom, node).into_iter().collect() };

@@ -154,7 +154,7 @@ impl Layout {
         if !self.scroll_events.contains(&node) {
             self.scroll_events.push(node);
         }
-        self.moved();
+        self.derived.get_mut().placements.clear();
         true
     }
 

@@ -1,6 +1,7 @@
 //! The places of characters.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use kurbo::{Point, Rect};
 use tine_dom::{Dom, NodeId};
@@ -10,47 +11,73 @@ use crate::Layout;
 use crate::boxes::{BoxId, Kind, Part};
 use crate::inline::{Fragment, Lines, Shown};
 
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    /// A span in one of its hosts.
+    Span(BoxId, BoxId),
+    Text(NodeId),
+}
+
+/// Finds fragments by what they show, each as its host and its number there.
+pub(super) type FragmentIndex = rustc_hash::FxHashMap<Key, smallvec::SmallVec<[(BoxId, usize); 1]>>;
+
 impl Layout {
-    /// The `Lines` that hold the text directly inside a box.
-    fn lines_in(&self, id: BoxId) -> Vec<(BoxId, &Lines)> {
+    /// Of the `Lines` directly inside a box, or around a span.
+    pub(super) fn index_of(&self, id: BoxId) -> Rc<FragmentIndex> {
         let own = &self.tree[id];
-        match &own.kind {
-            Kind::Lines(lines) => vec![(id, lines)],
-            Kind::Span(_) | Kind::Contents => own.parent.map(|parent| self.lines_in(parent)).unwrap_or_default(),
-            _ => {
-                let anonymous = own.children.iter().filter(|&&child| self.tree[child].part == Part::Anonymous);
-                anonymous.flat_map(|&child| self.lines_in(child)).collect()
+        let container = own.parent.filter(|_| matches!(own.kind, Kind::Span(_) | Kind::Contents)).unwrap_or(id);
+        let build = || {
+            let (mut index, mut pending) = (FragmentIndex::default(), vec![container]);
+            while let Some(host) = pending.pop() {
+                let Some(lines) = self.tree[host].lines() else {
+                    pending.extend(
+                        self.tree[host].children.iter().filter(|&&child| self.tree[child].part == Part::Anonymous),
+                    );
+                    continue;
+                };
+                for (number, fragment) in lines.fragments.iter().enumerate() {
+                    let key = match fragment.shown {
+                        Shown::Span { id, .. } => Some(Key::Span(id, host)),
+                        Shown::Text { run, .. } => {
+                            let owner = &self.tree[lines.runs[run].owner];
+                            let control = (lines.field.is_some() && owner.part == Part::Element).then_some(owner.node);
+                            lines.runs[run].node.or(control).map(Key::Text)
+                        }
+                        Shown::Box(_) => None,
+                    };
+                    key.into_iter().for_each(|key| index.entry(key).or_default().push((host, number)));
+                }
             }
-        }
+            Rc::new(index)
+        };
+        self.derived.borrow_mut().fragments.entry(container).or_insert_with(build).clone()
     }
 
     /// The areas of a part of a text node, or of a `<textarea>`'s value. The part is given in UTF-16 units.
     pub fn text_quads(&self, dom: &Dom, node: NodeId, part: Range<u32>) -> Vec<Quad> {
-        let text = dom[node].as_text();
-        let parent =
-            if text.is_some() { dom.flat_parent(node) } else { Some(node) }.and_then(|parent| self.tree.box_of(parent));
-        let is_own = |lines: &Lines, run: usize| match text {
-            Some(_) => lines.runs[run].node == Some(node),
-            None => lines.field.is_some() && self.tree[lines.runs[run].owner].part == Part::Element,
+        let source = dom[node].as_text();
+        let parent = if source.is_some() { dom.flat_parent(node) } else { Some(node) };
+        let Some(index) = parent.and_then(|parent| Some(self.index_of(self.tree.box_of(parent)?))) else {
+            return Vec::from_iter(self.svg_quad(dom, node).filter(|_| source.is_some() && !part.is_empty()));
         };
-        let mut hosts = parent.into_iter().flat_map(|parent| self.lines_in(parent));
-        let found =
-            hosts.find_map(|(host, lines)| Some((host, lines, (0..lines.runs.len()).find(|&run| is_own(lines, run))?)));
-        let Some((host, lines, own)) = found else { return Vec::new() };
-        let source = text.unwrap_or(&lines.text);
-        let pairs = lines.align_with_source(&lines.runs[own], source);
-        let [start, end] = [part.start, part.end]
-            .map(|units| pairs[pairs.partition_point(|pair| pair.0 < units).min(pairs.len() - 1)].1);
-        let rects = lines.fragments.iter().filter_map(|fragment| match &fragment.shown {
-            Shown::Text { run, text, .. } if *run == own => {
-                let (from, to) = (start.max(text.start), end.min(text.end));
-                let x = |offset| caret_x(lines, fragment, offset);
-                (from < to || (from == to && start == end))
-                    .then(|| Rect { x0: x(from), x1: x(to), ..fragment.rect }.abs())
+        let (found, mut aligned) = (index.get(&Key::Text(node)).into_iter().flatten(), (usize::MAX, Vec::new()));
+        let quads = found.filter_map(|&(host, number)| {
+            let (lines, fragment) = self.tree[host].lines().map(|lines| (lines, &lines.fragments[number]))?;
+            let Shown::Text { run, text, .. } = &fragment.shown else { return None };
+            if aligned.0 != *run {
+                aligned = (*run, lines.align_with_source(&lines.runs[*run], source.unwrap_or(&lines.text)));
             }
-            _ => None,
+            let pairs = &aligned.1;
+            let [start, end] = [part.start, part.end]
+                .map(|units| pairs[pairs.partition_point(|pair| pair.0 < units).min(pairs.len() - 1)].1);
+            let (from, to, rect) = (start.max(text.start), end.min(text.end), fragment.rect);
+            (from < to || (from == to && start == end)).then_some(())?;
+            let [from, to] = [from, to].map(|offset| caret_at(lines, fragment, offset));
+            let rect =
+                if lines.is_vertical { Rect { y0: from, y1: to, ..rect } } else { Rect { x0: from, x1: to, ..rect } };
+            Some(Quad::new(rect.abs(), self.placement(host).transform))
         });
-        rects.map(|rect| Quad::new(rect, self.placement(host).transform)).collect()
+        quads.collect()
     }
 
     /// The place between two characters inside `element` that is nearest to a point: a text node and an offset in it,
@@ -80,7 +107,7 @@ impl Layout {
         let source = run.node.and_then(|node| dom[node].as_text()).unwrap_or(&lines.text);
         let pairs =
             lines.align_with_source(run, source).into_iter().filter(|pair| (text.start..=text.end).contains(&pair.1));
-        let distance = |pair: &(u32, usize)| (caret_x(lines, fragment, pair.1) - x).abs();
+        let distance = |pair: &(u32, usize)| (caret_at(lines, fragment, pair.1) - x).abs();
         Some((
             run.node.unwrap_or(self.tree[run.owner].node),
             pairs.min_by(|a, b| distance(a).total_cmp(&distance(b)))?.0,
@@ -88,8 +115,11 @@ impl Layout {
     }
 }
 
-fn caret_x(lines: &Lines, fragment: &Fragment, offset: usize) -> f64 {
-    let Shown::Text { text, is_rtl, .. } = &fragment.shown else { return fragment.rect.x0 };
-    let advance = if offset == text.end { fragment.rect.width() } else { lines.width_of(&(text.start..offset)).into() };
-    if *is_rtl { fragment.rect.x1 - advance } else { fragment.rect.x0 + advance }
+/// Where along its line a fragment has an offset of the text.
+fn caret_at(lines: &Lines, fragment: &Fragment, offset: usize) -> f64 {
+    let Rect { x0, y0, x1, y1 } = fragment.rect;
+    let (start, end) = if lines.is_vertical { (y0, y1) } else { (x0, x1) };
+    let Shown::Text { text, is_rtl, .. } = &fragment.shown else { return start };
+    let advance = if offset == text.end { end - start } else { lines.width_of(&(text.start..offset)).into() };
+    if *is_rtl { end - advance } else { start + advance }
 }

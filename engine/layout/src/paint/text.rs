@@ -75,10 +75,11 @@ impl Painter<'_> {
             .overflow_clip()
             .filter(|_| container.style.get_text().text_overflow.second == TextOverflowSide::Ellipsis)?;
         let width = tree[host].border_box().width();
-        lines
-            .fragments
-            .iter()
-            .find(|other| other.rect.x1 > width + 0.5 && (other.rect.y0..other.rect.y1).contains(&fragment.baseline))?;
+        // Fragments come line by line, so only the neighbours can be on this one.
+        let (before, after) = lines.fragments.split_at(lines.fragments.element_offset(fragment)?);
+        let is_near = |other: &&Fragment| other.rect.y1 > fragment.rect.y0 && other.rect.y0 < fragment.rect.y1;
+        let mut line = after.iter().take_while(is_near).chain(before.iter().rev().take_while(is_near));
+        line.find(|other| other.rect.x1 > width + 0.5 && (other.rect.y0..other.rect.y1).contains(&fragment.baseline))?;
         Some(width - f64::from(tree.fonts.list(container.style.get_font()).font_for('…')?.width_of("…")))
     }
 

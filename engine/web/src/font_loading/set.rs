@@ -85,7 +85,7 @@ impl FontFaceSet {
     }
 
     /// Lays the document out if that could start a load.
-    fn find_wanted(&self) {
+    pub(crate) fn find_wanted(&self) {
         if self.faces().iter().any(|font| font.state.get() == Status::Unloaded) {
             with_layout(self.window.document().id, |_, _| Some(()));
         }

@@ -91,8 +91,9 @@ pub(crate) async fn finish_loading(window: Gc<Window>) {
     reach(Milestone::DomContentLoaded);
     loop {
         event_loop::next_task().await;
-        // Styles may name images to wait for, and are what the transitions that `load` causes start from.
+        // Styles may name images and fonts to wait for, and are what the transitions that `load` causes start from.
         crate::css::update_style(document.id);
+        crate::font_loading::FontFaceSet::of(&window).find_wanted();
         if document.load_gate.is_open() {
             break;
         }
