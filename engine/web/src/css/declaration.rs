@@ -254,7 +254,8 @@ impl CSSStyleDeclaration {
     }
 }
 
-super::indexed!(CSSStyleDeclaration);
+crate::webidl::indexed_getter!(CSSStyleDeclaration);
+extend!(CSSStyleDeclaration, Members::indexed_iterator);
 
 /// <https://drafts.csswg.org/cssom/#css-property-to-idl-attribute>
 pub(super) fn camel_case(name: &str) -> String {

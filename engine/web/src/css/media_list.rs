@@ -72,4 +72,5 @@ impl MediaList {
     }
 }
 
-super::indexed!(MediaList);
+crate::webidl::indexed_getter!(MediaList);
+extend!(MediaList, Members::indexed_iterator);

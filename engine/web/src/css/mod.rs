@@ -25,26 +25,3 @@ mod view_transitions;
 pub(crate) use computed::computed_value;
 pub use media_query_list::media_matches;
 pub use update::update_style;
-
-/// Gives an interface that has `length` and `item` its indexed properties and its iterator.
-macro_rules! indexed {
-    ($interface:ty) => {
-        impl tine_js::Exotic for $interface {
-            fn kinds(&self) -> u8 {
-                tine_js::exotic::INDEXED
-            }
-
-            fn index_count(&self) -> u32 {
-                self.length()
-            }
-
-            fn get_index(&self, realm: Realm, index: u32) -> Option<Value> {
-                (index < self.length()).then(|| self.item(index).to_js(realm))
-            }
-        }
-
-        extend!($interface, Members::indexed_iterator);
-    };
-}
-
-pub(crate) use indexed;

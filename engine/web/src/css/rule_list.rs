@@ -150,4 +150,5 @@ impl CSSRuleList {
     }
 }
 
-super::indexed!(CSSRuleList);
+crate::webidl::indexed_getter!(CSSRuleList);
+extend!(CSSRuleList, Members::indexed_iterator);

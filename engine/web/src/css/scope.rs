@@ -161,4 +161,5 @@ impl StyleSheetList {
     }
 }
 
-super::indexed!(StyleSheetList);
+crate::webidl::indexed_getter!(StyleSheetList);
+extend!(StyleSheetList, Members::indexed_iterator);

@@ -121,6 +121,7 @@ impl DOMRectList {
     }
 }
 
-crate::css::indexed!(DOMRectList);
+crate::webidl::indexed_getter!(DOMRectList);
+extend!(DOMRectList, Members::indexed_iterator);
 
 serializable_by_copy!(DOMRect, DOMRectReadOnly);

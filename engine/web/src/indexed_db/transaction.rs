@@ -117,9 +117,10 @@ impl IDBTransaction {
         let (patience, aborted) = oneshot::channel();
         this.patience.set(Some(patience));
         let running = NEW.get().borrow_mut().push_mut(this.clone()).clone();
+        let running = Running { transaction: running, journal };
         GlobalScope::of(connection.realm.get()).spawn(async move {
-            select(pin!(join_all(journal.tickets.iter().map(Ticket::granted))), aborted).await;
-            IDBTransaction::run(&running, journal).await;
+            select(pin!(join_all(running.journal.tickets.iter().map(Ticket::granted))), aborted).await;
+            running.run().await;
             drop(usage);
         });
         this
@@ -137,41 +138,8 @@ impl IDBTransaction {
         request.settle(Ok(connection.to_js(request.realm.get())));
         this.fire(request, &event);
         next_task().await;
-        let is_committed = IDBTransaction::run(&this, Journal::new(Vec::new())).await;
+        let is_committed = Running { transaction: this, journal: Journal::new(Vec::new()) }.run().await;
         request.transaction.take();
-        is_committed
-    }
-
-    /// Runs a request in each task, until none is left or it is aborted. Returns whether it was committed.
-    async fn run(this: &Gc<IDBTransaction>, mut journal: Journal) -> bool {
-        let next_job = || this.jobs.borrow_mut().pop_front();
-        while !this.is_finished()
-            && let Some(Job { request, operation }) = next_job()
-        {
-            let realm = request.as_ref().map_or(&this.connection.realm, |request| &request.realm);
-            match (journal.attempt(|journal| operation(realm.get(), journal)), request) {
-                (outcome, Some(request)) => this.fire(&request, &request.settle(outcome)),
-                (Ok(_), None) => continue,
-                (Err(error), None) => this.abort_with(Some(error)),
-            }
-            next_task().await;
-        }
-
-        let is_committed = this.state.replace(State::Finished) != State::Finished;
-        if is_committed {
-            journal.commit();
-            if this.old_schema.is_some() {
-                *locked(&this.connection.database.schema) = this.connection.schema.borrow().clone();
-            }
-        }
-        drop(journal);
-        for request in this.jobs.take().into_iter().filter_map(|job| job.request) {
-            let error = Throw::dom("AbortError", "The transaction was aborted, so the request cannot be fulfilled.");
-            IDBRequest::finish(&request, Err(error));
-        }
-        this.connection.upgrade.borrow_mut().take_if(|upgrade| upgrade == this);
-        let (kind, init) = if is_committed { ("complete", EventInit::PLAIN) } else { ("abort", EventInit::BUBBLES) };
-        Event::fire(this, kind, init);
         is_committed
     }
 
@@ -261,6 +229,71 @@ impl IDBTransaction {
     ) {
         let operation: Operation = Box::new(|realm, journal| Ok(operation(realm, journal)?.to_js(realm)));
         self.jobs.borrow_mut().push_back(Job { request, operation });
+    }
+}
+
+/// What a transaction's future owns.
+struct Running {
+    transaction: Gc<IDBTransaction>,
+    journal: Journal,
+}
+
+impl Running {
+    /// Runs a request in each task, until none is left or it is aborted. Returns whether it was committed.
+    async fn run(mut self) -> bool {
+        let this = self.transaction.clone();
+        while let Some((outcome, request)) = self.run_job() {
+            match (outcome, request) {
+                (outcome, Some(request)) => this.fire(&request, &request.settle(outcome)),
+                (Ok(_), None) => continue,
+                (Err(error), None) => this.abort_with(Some(error)),
+            }
+            // The page may be gone before the next task, and a listener has heard of the last success.
+            if this.state.get() == State::Committing && this.jobs.borrow().is_empty() {
+                self.commit();
+            }
+            next_task().await;
+        }
+
+        let is_committed = this.state.replace(State::Finished) != State::Finished;
+        if is_committed {
+            self.commit();
+        }
+        drop(self);
+        for request in this.jobs.take().into_iter().filter_map(|job| job.request) {
+            let error = Throw::dom("AbortError", "The transaction was aborted, so the request cannot be fulfilled.");
+            IDBRequest::finish(&request, Err(error));
+        }
+        this.connection.upgrade.borrow_mut().take_if(|upgrade| *upgrade == this);
+        let (kind, init) = if is_committed { ("complete", EventInit::PLAIN) } else { ("abort", EventInit::BUBBLES) };
+        Event::fire(&this, kind, init);
+        is_committed
+    }
+
+    fn run_job(&mut self) -> Option<(Result<Value>, Option<Gc<IDBRequest>>)> {
+        let this = Some(&self.transaction).filter(|this| !this.is_finished())?;
+        let Job { request, operation } = this.jobs.borrow_mut().pop_front()?;
+        let realm = request.as_ref().map_or(&this.connection.realm, |request| &request.realm).get();
+        Some((self.journal.attempt(|journal| operation(realm, journal)), request))
+    }
+
+    fn commit(&mut self) {
+        self.journal.commit();
+        let connection = &self.transaction.connection;
+        if self.transaction.old_schema.is_some() {
+            *locked(&connection.database.schema) = connection.schema.borrow().clone();
+        }
+    }
+}
+
+/// After `commit()`, the requests are carried out even if the document ends first. Pages save this way as they unload.
+impl Drop for Running {
+    fn drop(&mut self) {
+        let may_finish =
+            self.transaction.state.get() == State::Committing && !self.journal.tickets.iter().any(Ticket::is_waiting);
+        if may_finish && std::iter::from_fn(|| self.run_job()).all(|(outcome, _)| outcome.is_ok()) {
+            self.commit();
+        }
     }
 }
 

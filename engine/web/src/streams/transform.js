@@ -98,7 +98,9 @@ class Transformer {
 let sidesOf;
 
 class TransformStream {
+  /** @type {ReadableStream} */
   #readable;
+  /** @type {WritableStream} */
   #writable;
 
   static { sidesOf = (value) => #readable in value ? [value.#readable, value.#writable] : []; }

@@ -13,6 +13,30 @@ pub fn require(condition: bool, name: &'static str, message: &str) -> Result<()>
     if condition { Ok(()) } else { Err(Throw::dom(name, message)) }
 }
 
+/// What an `item` method returns.
+pub trait Item {
+    type Found;
+
+    /// `None` if the index was past the end.
+    fn within(self) -> Option<Self::Found>;
+}
+
+impl<T> Item for Option<T> {
+    type Found = T;
+
+    fn within(self) -> Option<T> {
+        self
+    }
+}
+
+impl Item for String {
+    type Found = String;
+
+    fn within(self) -> Option<String> {
+        Some(self).filter(|item| !item.is_empty())
+    }
+}
+
 /// Gives an interface that has `length` and `item` its indexed properties. A block of further methods of `Exotic`
 /// gives it named properties too.
 macro_rules! indexed_getter {
@@ -33,7 +57,7 @@ macro_rules! indexed_getter {
             }
 
             fn get_index(&self, realm: tine_js::Realm, index: u32) -> Option<tine_js::Value> {
-                Some(tine_js::ToJs::to_js(self.item(index)?, realm))
+                $crate::webidl::Item::within(self.item(index)).map(|item| tine_js::ToJs::to_js(item, realm))
             }
 
             $($own)*

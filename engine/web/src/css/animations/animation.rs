@@ -6,6 +6,7 @@ use super::DocumentTimeline;
 use super::cascade::CssLink;
 use super::effect::KeyframeEffect;
 use super::events::AnimationPlaybackEvent;
+use super::signal::Signal;
 use super::timing::{Position, Timing};
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
@@ -23,46 +24,6 @@ pub enum AnimationReplaceState {
     Active,
     Removed,
     Persisted,
-}
-
-/// A promise for the animation, which is made in each world that asks for it.
-#[derive(Trace, Default)]
-struct Signal {
-    is_given: Cell<bool>,
-    promises: RefCell<Vec<Held<Promise>>>,
-}
-
-impl Signal {
-    fn promise(&self, realm: Realm, animation: &Gc<Animation>) -> Promise {
-        let found = self.promises.borrow().iter().map(Held::get).find(|own| own.realm().world() == realm.world());
-        found.unwrap_or_else(|| {
-            let promise =
-                if self.is_given.get() { Promise::settled(realm, Ok(animation)) } else { Promise::new(realm) };
-            self.promises.borrow_mut().push(Held::new(promise));
-            promise
-        })
-    }
-
-    /// Returns whether it had not been given before.
-    fn give(&self, animation: &Gc<Animation>) -> bool {
-        let (is_first, promises) = (!self.is_given.replace(true), self.promises.borrow().clone());
-        promises.iter().filter(|_| is_first).for_each(|promise| promise.get().resolve(animation));
-        is_first
-    }
-
-    fn renew(&self) {
-        if self.is_given.take() {
-            self.promises.take();
-        }
-    }
-
-    fn abort(&self) {
-        let was_given = self.is_given.take();
-        for promise in self.promises.take().iter().filter(|_| !was_given) {
-            promise.get().mark_handled();
-            promise.get().reject(&Throw::dom("AbortError", "The user aborted a request."));
-        }
-    }
 }
 
 #[derive(Native)]
@@ -94,7 +55,7 @@ fn invalid_state<T>(message: &str) -> Result<T> {
 impl Animation {
     pub(super) fn new(timeline: Gc<DocumentTimeline>, css: Option<CssLink>) -> Animation {
         let (base, id, effect, start, hold, is_pending, finished, shown) = Default::default();
-        let (ready, serial) = (Signal { is_given: true.into(), ..Signal::default() }, crate::browser::Id::next().0);
+        let (ready, serial) = (Signal::given(), crate::browser::Id::next().0);
         Animation {
             base,
             timeline,

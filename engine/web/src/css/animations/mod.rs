@@ -8,6 +8,7 @@ mod cascade;
 mod effect;
 mod events;
 mod keyframes;
+mod signal;
 mod timeline;
 mod timing;
 
