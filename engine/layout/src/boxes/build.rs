@@ -28,6 +28,7 @@ impl BoxTree {
         self.release_children(id);
         let own = &mut self[id];
         (own.adjusted, own.flags, own.is_snug) = (None, StyleFlags::empty(), false);
+        own.item_room = None;
         own.cache.clear();
         own.overflow.set(None);
         own.kind = container_kind(&own.style);

@@ -114,6 +114,8 @@ pub struct LayoutBox {
     /// Relative to the border box of the parent, or of the containing block if there is one.
     pub layout: taffy::Layout,
     pub baselines: taffy::Baselines,
+    /// Of a flex container: the width of its content box in the layout in progress, if that is known.
+    pub item_room: Option<f32>,
     pub grid: taffy::DetailedLayoutInfo<style::Atom>,
     pub scroll: kurbo::Vec2,
     pub overflow: Cell<Option<kurbo::Rect>>,
@@ -144,6 +146,7 @@ impl LayoutBox {
             marker: None,
             layout: taffy::Layout::new(),
             baselines: taffy::Baselines::NONE,
+            item_room: None,
             grid: taffy::DetailedLayoutInfo::None,
             scroll: kurbo::Vec2::ZERO,
             overflow: Cell::new(None),

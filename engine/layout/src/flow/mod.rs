@@ -3,6 +3,7 @@
 mod cache;
 mod columns;
 mod replaced;
+mod sizing;
 mod table;
 mod table_columns;
 mod taffy_tree;
@@ -10,13 +11,11 @@ mod vertical;
 
 use style::values::computed::{MaxSize, Size as StyleSize};
 use style::values::generics::length::GenericMargin;
-use style::values::specified::box_::{Contain, ContainerType};
 use taffy::{
     AvailableSpace, Baselines, BlockContext, CoreStyle, LayoutContainingBlock, LayoutInput, LayoutOutput, Line,
-    MaybeMath, OofCandidate, OofCandidates, OofPositioningArea, Point, RequestedAxis, RunMode, Size, SizingMode,
+    OofCandidate, OofCandidates, OofPositioningArea, Point, RequestedAxis, RunMode, Size, SizingMode,
 };
 use tine_dom::QuirksMode;
-use tine_dom::css::Extra;
 
 pub use self::cache::Cache;
 use crate::boxes::{BoxId, BoxTree, Kind, LayoutBox, VIEWPORT};
@@ -79,6 +78,13 @@ impl BoxTree {
         }
         let own = &self[id];
         let is_stretched = self.quirks_mode == QuirksMode::Quirks && [self.root, self.body].contains(&Some(id));
+        // A picture with nothing but a ratio is as wide as its flex container, before it flexes.
+        if matches!(&own.kind, Kind::Replaced(replaced) if replaced.natural.width.is_none())
+            && input.available_space.width == AvailableSpace::MaxContent
+            && let Some(room) = own.parent.and_then(|parent| self[parent].item_room)
+        {
+            input.available_space.width = AvailableSpace::Definite(room);
+        }
         let is_vertical = self.mode.is_vertical();
         let key = Cache::key(
             input,
@@ -91,12 +97,7 @@ impl BoxTree {
         }
         let layouts_before = self.layout_count;
         if !is_vertical {
-            if is_stretched {
-                self.fill_viewport(id, &mut input);
-            }
-            apply_size_containment(&self[id], &mut input);
-            self.apply_content_limits(id, &mut input);
-            self.settle_flex_width(id, &mut input);
+            self.settle_size(id, &mut input, is_stretched);
         }
         let mut output = self.compute_uncached(id, input, floats.as_deref_mut());
         if input.run_mode == RunMode::PerformLayout {
@@ -133,7 +134,11 @@ impl BoxTree {
             }
         }
         match &own.kind {
-            Kind::Flex => taffy::compute_flexbox_layout(self, id.into(), input),
+            Kind::Flex => {
+                let frame = own.style.borders() + own.style.paddings(input.parent_size.width);
+                self[id].item_room = input.known_dimensions.width.map(|width| width - frame.horizontal_axis_sum());
+                taffy::compute_flexbox_layout(self, id.into(), input)
+            }
             Kind::Grid => taffy::compute_grid_layout(self, id.into(), input),
             Kind::Table => self.compute_table(id, input),
             Kind::Lines(_) => self.compute_lines(id, input, floats),
@@ -162,79 +167,6 @@ impl BoxTree {
             };
             own.map(|baseline| child.layout.location.y + baseline)
         })
-    }
-
-    /// Taffy sizes the items of a flex container that fits its content before it knows what their percentages are of.
-    fn settle_flex_width(&mut self, id: BoxId, input: &mut LayoutInput) {
-        let is_open = input.known_dimensions.width.is_none() && input.axis != RequestedAxis::Horizontal;
-        let is_relative = |&item: &BoxId| {
-            let position = self[item].style.get_position();
-            has_percentage(&position.width) || has_max_percentage(&position.max_width)
-        };
-        if is_open && matches!(self[id].kind, Kind::Flex) && self[id].children.iter().any(is_relative) {
-            let measure = LayoutInput { run_mode: RunMode::ComputeSize, axis: RequestedAxis::Horizontal, ..*input };
-            input.known_dimensions.width = Some(self.compute(id, measure, None).size.width);
-            input.known_dimensions_are_definite.width = true;
-        }
-    }
-
-    /// `min-width` and `max-width` given as keywords, which Taffy does not know.
-    fn apply_content_limits(&mut self, id: BoxId, input: &mut LayoutInput) {
-        let position = self[id].style.get_position();
-        let least = match position.min_width {
-            StyleSize::MinContent => Some(AvailableSpace::MinContent),
-            StyleSize::MaxContent => Some(AvailableSpace::MaxContent),
-            StyleSize::FitContent => Some(input.parent_size.width.map_or(AvailableSpace::MinContent, Into::into)),
-            _ => None,
-        };
-        let most = match position.max_width {
-            MaxSize::MinContent => Some(AvailableSpace::MinContent),
-            MaxSize::MaxContent | MaxSize::FitContent => Some(AvailableSpace::MaxContent),
-            _ => None,
-        };
-        if (least.is_some() || most.is_some()) && input.sizing_mode == SizingMode::InherentSize {
-            let [least, most] =
-                [least, most].map(|limit| Some(self.measure_width(id, limit?, SizingMode::ContentSize)));
-            let measure = LayoutInput { run_mode: RunMode::ComputeSize, axis: RequestedAxis::Horizontal, ..*input };
-            let width =
-                input.known_dimensions.width.unwrap_or_else(|| self.compute_uncached(id, measure, None).size.width);
-            input.known_dimensions.width = Some(width.maybe_clamp(least, most));
-        }
-    }
-
-    /// <https://quirks.spec.whatwg.org/#the-html-element-fills-the-viewport-quirk>, and the same of the body.
-    fn fill_viewport(&mut self, id: BoxId, input: &mut LayoutInput) {
-        let style = self[id].used();
-        if input.known_dimensions.height.is_some() || !style.get_position().height.is_auto() || style.is_out_of_flow() {
-            return;
-        }
-        let own = style.margins(input.parent_size.width);
-        let output = self.compute_uncached(id, LayoutInput { run_mode: RunMode::ComputeSize, ..*input }, None);
-        let margins = output.top_margin.collapse_with_margin(own.top).resolve()
-            + output.bottom_margin.collapse_with_margin(own.bottom).resolve();
-        let least = input.parent_size.height.unwrap_or(self[VIEWPORT].layout.size.height) - margins;
-        if output.size.height < least {
-            input.known_dimensions.height = Some(least);
-        }
-    }
-}
-
-/// <https://drafts.csswg.org/css-contain/#containment-size>
-fn apply_size_containment(own: &LayoutBox, input: &mut LayoutInput) {
-    let (contain, container) = (own.style.get_box().contain, own.style.get_box().container_type);
-    let is_down =
-        contain.contains(Contain::BLOCK_SIZE) || container.contains(ContainerType::SIZE) || own.style.hides_content();
-    if is_down || contain.contains(Contain::INLINE_SIZE) || container.contains(ContainerType::INLINE_SIZE) {
-        let frame = (own.style.borders() + own.style.paddings(input.parent_size.width)).sum_axes();
-        let [preferred, least, most] = own.style.size_limits(input.parent_size, frame);
-        let given = |property: Extra| {
-            crate::length_of(property.of(&own.style).trim_start_matches("auto "), 0.0).unwrap_or(0.0) as f32
-        };
-        let content = Size { width: given(Extra::ContainIntrinsicWidth), height: given(Extra::ContainIntrinsicHeight) };
-        let empty = preferred.unwrap_or(frame + content).maybe_clamp(least, most);
-        let has_height = is_down && own.style.plain().aspect_ratio().is_none();
-        input.known_dimensions =
-            input.known_dimensions.or(Size { width: Some(empty.width), height: has_height.then_some(empty.height) });
     }
 }
 

@@ -38,8 +38,8 @@ pub(super) fn compute(style: &ComputedValues, replaced: &Replaced, input: Layout
         (None, Some(height)) => (clamp_width(width_for(height)), height),
         (None, None) => {
             // With nothing but a ratio, a picture fills the width.
-            let stretched =
-                ratio.map(|_| input.available_space.width.into_option().map_or(0.0, |width| width - frame.width));
+            let room = input.available_space.width.into_option();
+            let stretched = ratio.map(|_| room.map_or(0.0, |width| width - frame.width));
             let width = natural.width.or(natural.height.map(width_for)).or(stretched).unwrap_or(DEFAULT_SIZE.width);
             let width = clamp_width(width.max(0.0));
             let height = clamp_height(height_for(width));
