@@ -1,5 +1,6 @@
 //! Makes the content of one container from the flat tree.
 
+use style::selector_parser::PseudoElement;
 use style::values::specified::box_::{DisplayInside, DisplayOutside};
 use stylo_taffy::StyleFlags;
 use tine_dom::{Dom, NodeFlags, NodeId, local_name};
@@ -21,6 +22,8 @@ pub(super) struct Collector<'a, 'tree> {
     pub depth: usize,
     span: Option<BoxId>,
     numbers: ListNumbers,
+/// The style of the container's `::first-letter`, until there is something on its first line.
+first_letter: Option<Style>,
 }
 
 impl BoxTree {
@@ -33,7 +36,7 @@ impl BoxTree {
         own.overflow.set(None);
         own.kind = container_kind(&own.style);
         let (sources, numbers) = (Vec::new(), ListNumbers::default());
-        let mut collector = Collector { tree: self, dom, container: id, sources, depth, span: None, numbers };
+        let mut collector = Collector { tree: self, dom, container: id, sources, depth, span: None, numbers, first_letter: None };
         if id == VIEWPORT {
             collector.add_top_level();
         } else if !collector.add_special() {
@@ -197,7 +200,7 @@ impl Collector<'_, '_> {
         for &element in dom.document(document).top_layer() {
             if dom.get(element).is_some() && dom.style(element).is_some_and(|style| !style.get_box().display.is_none())
             {
-                let backdrop = dom.resolved_style(element, Some(&style::selector_parser::PseudoElement::Backdrop));
+                let backdrop = dom.resolved_style(element, Some(&PseudoElement::Backdrop));
                 backdrop.into_iter().for_each(|style| self.add_box(element, Part::Backdrop, style));
                 self.add_element(element);
             }
@@ -210,6 +213,10 @@ impl Collector<'_, '_> {
         match self.tree[owner].part {
             Part::Element => {}
             Part::Before | Part::After => return self.add_generated(owner),
+Part::FirstLetter => {
+let letter = self.tree.letter.take().map(|(node, text)| Source::Text { owner, node: Some(node), text: text.into(), skipped: 0 });
+return self.sources.extend(letter);
+}
             _ => return,
         }
         match dom[node].html_tag() {
@@ -226,7 +233,8 @@ impl Collector<'_, '_> {
                 .filter(|style| !style.ineffective_content_property())
                 .map(|style| (part, style.clone()))
         });
-        self.add_marker(owner);
+        if owner == self.container && matches!(self.tree[owner].kind, Kind::Block) { self.first_letter = styles.pseudos.get(&PseudoElement::FirstLetter).cloned(); }
+self.add_marker(owner);
         before.into_iter().for_each(|(part, style)| self.add_box(node, part, style));
         if dom[node].is_html(&local_name!("details")) {
             self.add_details(owner);
@@ -242,14 +250,25 @@ impl Collector<'_, '_> {
         let dom = self.dom;
         if let Some(text) = dom[child].as_text() {
             dom[child].set(NodeFlags::RENDERED, true);
-            self.sources.push(Source::Text { owner, node: Some(child), text: text.into() });
+            let skipped = self.add_first_letter(child, text);
+self.sources.push(Source::Text { owner, node: Some(child), text: text[skipped..].into(), skipped });
         } else if dom[child].is_element() && !dom.document(child).top_layer().contains(&child) {
             self.add_element(child);
         }
     }
 
-    pub fn add_text(&mut self, owner: BoxId, text: String) {
-        self.sources.push(Source::Text { owner, node: None, text: text.into() });
+    /// Returns how many bytes of the text it takes: <https://drafts.csswg.org/css-pseudo/#first-letter-pattern>
+fn add_first_letter(&mut self, node: NodeId, text: &str) -> usize {
+let Some(style) = self.first_letter.take_if(|_| !text.trim_ascii().is_empty()) else { return 0 };
+let Some((start, letter)) = text.char_indices().find(|(_, own)| own.is_alphanumeric()) else { return 0 };
+let length = start + letter.len_utf8();
+self.tree.letter = Some((node, text[..length].into()));
+self.add_box(self.tree[self.container].node, Part::FirstLetter, style);
+if self.tree.letter.take().is_none() { length } else { 0 }
+}
+
+pub fn add_text(&mut self, owner: BoxId, text: String) {
+        self.sources.push(Source::Text { owner, node: None, text: text.into(), skipped: 0 });
     }
 
     fn add_element(&mut self, element: NodeId) {
@@ -282,6 +301,7 @@ impl Collector<'_, '_> {
         self.dom[node].set(NodeFlags::RENDERED, true);
         if !is_span && !display.is_contents() {
             self.tree.refresh(self.dom, id, self.depth + 1);
+self.first_letter.take_if(|_| !self.tree[id].style.is_out_of_flow() && !self.tree[id].style.is_float());
             return self.sources.push(Source::Box(id));
         }
         self.tree.release_children(id);

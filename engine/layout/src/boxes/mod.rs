@@ -41,8 +41,7 @@ pub enum Part {
     Before,
     After,
     Backdrop,
-    Placeholder,
-    Anonymous,
+    FirstLetter, Placeholder, Anonymous,
 }
 
 pub enum Kind {
@@ -204,6 +203,8 @@ pub struct BoxTree {
     /// Of the box whose content is being laid out. Sizes and places are in its axes until it has finished.
     pub mode: WritingMode,
     counters: generated::Counters,
+/// The text for the `::first-letter` that is being built.
+letter: Option<(NodeId, String)>,
 }
 
 impl BoxTree {
@@ -222,7 +223,7 @@ impl BoxTree {
             quirks_mode: tine_dom::QuirksMode::NoQuirks,
             layout_count: 0,
             mode: WritingMode::horizontal_tb(),
-            counters: Default::default(),
+            counters: Default::default(), letter: None,
         }
     }
 

@@ -170,7 +170,7 @@ impl BoxTree {
         let mut indent =
             resolve(&self[lines.container].style.get_inherited_text().text_indent.length, width.into()) as f32;
         indent += if lines.field.is_some_and(|field| field.has_arrow) { 4.0 } else { 0.0 };
-        let (line_limit, mut line_count, mut clamped) = (self[lines.container].style.line_clamp(), 0, None);
+        let (line_limit, mut bottoms, mut clamped) = (self[lines.container].style.line_clamp(), Vec::new(), None);
         loop {
             let (line, slot, waiting) = self.take_line(lines, &mut rest, indent, &mut flow, floats);
             let ending =
@@ -181,8 +181,8 @@ impl BoxTree {
             let clear =
                 ending.filter(|&id| self[id].is_span()).map_or(Clear::None, |id| self[id].style.plain().clear());
             flow.y = flow.y.maybe_max(floats.cleared_threshold(clear));
-            line_count += 1;
-            clamped = clamped.or((Some(line_count) == line_limit).then_some(flow.y));
+            bottoms.push(flow.y);
+            clamped = clamped.or((Some(bottoms.len() as i32) == line_limit).then_some(flow.y));
             if rest.is_empty() {
                 break;
             }
@@ -195,8 +195,7 @@ impl BoxTree {
         let mut output = LayoutOutput::from_outer_size(input.known_dimensions.unwrap_or(Size { width, height }));
         output.margins_can_collapse_through = flow.baselines.first.is_none() && !floats.is_bfc_root();
         output.baselines = flow.baselines;
-        if flow.is_final {
-            self.finish_lines(lines, flow, &mut output);
+        if flow.is_final { lines.bottoms = bottoms; self.finish_lines(lines, flow, &mut output);
         }
         output
     }

@@ -54,7 +54,7 @@ impl Flow {
 }
 
 impl Fragment {
-    fn translate(&mut self, offset: Vec2) {
+    pub fn translate(&mut self, offset: Vec2) {
         (self.rect, self.baseline) = (self.rect + offset, self.baseline + offset.y);
     }
 }

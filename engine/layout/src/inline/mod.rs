@@ -25,6 +25,8 @@ pub enum Source<'a> {
         owner: BoxId,
         node: Option<NodeId>,
         text: Cow<'a, str>,
+/// The bytes of the node's text that come before it.
+skipped: usize,
     },
     Open(BoxId),
     /// A span goes on after a block inside it.
@@ -77,8 +79,7 @@ struct Piece {
 /// The part of the text that one source gave.
 pub struct Run {
     pub owner: BoxId,
-    pub node: Option<NodeId>,
-    pub text: Range<usize>,
+    pub node: Option<NodeId>, pub text: Range<usize>, skipped: usize,
 }
 
 #[derive(Clone, PartialEq)]
@@ -121,7 +122,9 @@ pub struct Lines {
     pub is_vertical: bool,
     /// In paint order, from the last layout.
     pub fragments: Vec<Fragment>,
-    pieces: Vec<Piece>,
+    /// Where each line ends, from the last layout.
+pub bottoms: Vec<f32>,
+pieces: Vec<Piece>,
     has_strut: bool,
 }
 
@@ -134,9 +137,9 @@ impl Lines {
     pub fn align_with_source(&self, run: &Run, source: &str) -> Vec<(u32, usize)> {
         let mut kept = self.text[run.text.clone()].char_indices().peekable();
         let (mut pairs, mut units) = (Vec::new(), 0);
-        for character in source.chars() {
+        for (index, character) in source.char_indices() {
             pairs.push((units, kept.peek().map_or(run.text.end, |&(offset, _)| run.text.start + offset)));
-            kept.next_if(|(_, kept)| !character.is_ascii_whitespace() || kept.is_ascii_whitespace());
+            kept.next_if(|(_, kept)| index >= run.skipped && (!character.is_ascii_whitespace() || kept.is_ascii_whitespace()));
             units += character.len_utf16() as u32;
         }
         pairs.push((units, run.text.end));

@@ -31,16 +31,16 @@ impl Lines {
             field: None,
             is_vertical: false,
             fragments: Vec::new(),
-            pieces: Vec::new(),
+            bottoms: Vec::new(), pieces: Vec::new(),
             has_strut: false,
         };
         let mut drops_space = true;
         for source in sources {
             match *source {
-                Source::Text { owner, node, ref text } => {
+                Source::Text { owner, node, ref text, skipped } => {
                     let start = lines.text.len();
                     lines.push_text(&tree[owner].style, owner, text, &mut drops_space);
-                    lines.runs.push(Run { owner, node, text: start..lines.text.len() });
+                    lines.runs.push(Run { owner, node, text: start..lines.text.len(), skipped });
                 }
                 Source::Open(id) => lines.push(Item::Open(id), None),
                 Source::Resume(id) => lines.push(Item::Resume(id), None),

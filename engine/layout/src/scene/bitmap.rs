@@ -68,7 +68,10 @@ impl Bitmap {
         Size::new(self.0.width().into(), self.0.height().into())
     }
 
-    pub(super) fn width(&self) -> usize {
+    /// Tells bitmaps apart for as long as they live.
+pub(super) fn address(&self) -> usize { Arc::as_ptr(&self.0).addr() }
+
+pub(super) fn width(&self) -> usize {
         self.0.width().into()
     }
 

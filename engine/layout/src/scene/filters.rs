@@ -7,7 +7,7 @@ use style::values::computed;
 use super::Bitmap;
 use super::bitmap::{premultiply, times, unpremultiply};
 
-const MAX_DEVIATION: f64 = 300.0;
+const MAX_DEVIATION: f64 = 160.0;
 /// Each shadow doubles the work of those before it, so later ones are left out.
 const MAX_SHADOWS: usize = 6;
 

@@ -143,8 +143,9 @@ pub struct Scene {
     items: Vec<Item>,
     /// The groups that have begun, each with the items before it.
     open: Vec<(Effects, Vec<Item>)>,
-    /// Roughly the bytes that it holds on to.
-    weight: usize,
+    /// Roughly the bytes that it holds on to. A pixel counts as one, as most bitmaps are also held elsewhere.
+weight: usize,
+bitmaps: rustc_hash::FxHashSet<usize>,
 }
 
 impl Scene {
@@ -155,7 +156,10 @@ impl Scene {
             Figure::Blurred { rect, .. } => (rect.is_finite(), 0),
         };
         if is_finite && mark.transform.is_finite() && mark.transform.determinant().is_normal() {
-            let pixels = if let Brush::Image(bitmap, ..) = &mark.brush { bitmap.premultiplied().len() } else { 0 };
+            let pixels = match &mark.brush {
+Brush::Image(bitmap, ..) if self.bitmaps.insert(bitmap.address()) => bitmap.premultiplied().len(),
+_ => 0,
+};
             self.weight += size_of::<Group>() + size_of::<Item>() + parts * size_of::<kurbo::PathEl>() + pixels;
             self.items.push(Item::Mark(mark));
         }

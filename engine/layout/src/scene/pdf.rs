@@ -269,7 +269,7 @@ impl Shared {
         let Size { width, height } = bitmap.size();
         let Some(size) = geom::Size::from_wh(width as f32, height as f32) else { return };
         let convert = || (bitmap.clone(), Image::from_rgba8(bitmap.to_rgba(), width as u32, height as u32));
-        let image = self.images.entry(bitmap.premultiplied().as_ptr().addr()).or_insert_with(convert).1.clone();
+        let image = self.images.entry(bitmap.address()).or_insert_with(convert).1.clone();
         surface.push_transform(&transform(space));
         surface.draw_image(image, size);
         surface.pop();

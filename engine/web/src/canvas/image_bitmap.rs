@@ -12,7 +12,7 @@ use super::image_data::{ImageData, rect_at};
 use super::sources::{ImageSource, picture_of};
 use super::{Canvas, invalid_state};
 use crate::file_api::Blob;
-use crate::html::structured_clone::Serializable;
+use crate::html::structured_clone::{Revive, Serializable, Transferable};
 use crate::prelude::*;
 use crate::ui_events::getters;
 
@@ -25,10 +25,18 @@ pub struct ImageBitmap {
 
 getters!(ImageBitmap, |image| { width: image.size().width, height: image.size().height });
 
-submit!(Serializable {
-    capture: |native| {
-        let bitmap = native.cast::<ImageBitmap>().filter(|image| !image.is_cross_origin)?.pixels().ok()?;
-        Some(Arc::new(move |realm| ImageBitmap::new(bitmap.clone(), false).to_js(realm)))
+fn capture(native: &AnyGc) -> Option<Revive> {
+    let bitmap = native.cast::<ImageBitmap>().filter(|image| !image.is_cross_origin)?.pixels().ok()?;
+    Some(Arc::new(move |realm| ImageBitmap::new(bitmap.clone(), false).to_js(realm)))
+}
+
+submit!(Serializable { capture });
+submit!(Transferable {
+    accepts: |native| native.cast::<ImageBitmap>().is_some(),
+    take: |native| {
+        let revive = capture(native).ok_or_else(|| Throw::dom("DataCloneError", "The ImageBitmap is detached or tainted."))?;
+        native.cast::<ImageBitmap>().into_iter().for_each(|image| image.close());
+        Ok(revive)
     },
 });
 

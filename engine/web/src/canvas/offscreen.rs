@@ -5,6 +5,7 @@ use tine_js::AnyGc;
 use super::image_bitmap::ImageBitmap;
 use super::{Canvas, ContextSlot, index_size_error, invalid_state};
 use crate::file_api::Blob;
+use crate::html::structured_clone::Transferable;
 use crate::prelude::*;
 
 #[derive(Native)]
@@ -31,6 +32,18 @@ struct ImageEncodeOptions {
     #[member(name = "type")]
     kind: Option<String>,
 }
+
+submit!(Transferable {
+    accepts: |native| native.cast::<OffscreenCanvas>().is_some(),
+    take: |native| {
+        let unused = native.cast::<OffscreenCanvas>().filter(|offscreen| offscreen.context.is_empty());
+        let Some(Canvas { surface, .. }) = unused.and_then(|offscreen| offscreen.canvas.take()) else {
+            return invalid_state("The OffscreenCanvas has a rendering context, or is detached.");
+        };
+        let revive = move |realm| OffscreenCanvas::new(Canvas { surface: surface.clone(), ..Canvas::default() }).to_js(realm);
+        Ok(std::sync::Arc::new(revive))
+    },
+});
 
 /// `[EnforceRange] unsigned long`
 fn side(length: f64) -> Result<u32> {

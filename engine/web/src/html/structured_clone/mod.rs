@@ -27,6 +27,20 @@ pub struct Serializable {
 
 inventory::collect!(Serializable);
 
+/// Makes an interface transferable. Register it with `submit!`.
+pub struct Transferable {
+    pub accepts: fn(&AnyGc) -> bool,
+    /// Detaches the object.
+    pub take: fn(&AnyGc) -> Result<Revive>,
+}
+
+inventory::collect!(Transferable);
+
+fn transferable(object: Object) -> Option<(&'static Transferable, AnyGc)> {
+    let native = AnyGc::from_value(object.value())?;
+    Some((inventory::iter::<Transferable>().find(|kind| (kind.accepts)(&native))?, native))
+}
+
 /// Makes interfaces serializable whose natives are plain data. Derived interfaces come before their bases.
 macro_rules! serializable_by_copy {
     ($($name:ty),*) => {
@@ -141,7 +155,7 @@ impl Serialized {
         };
         for (index, object) in transfer.iter().map(Held::get).enumerate() {
             let is_port = Gc::<MessagePort>::matches(object.value());
-            let is_transferable = is_port || object.is_array_buffer() || streams::inquire("isStream", object);
+            let is_transferable = is_port || object.is_array_buffer() || transferable(object).is_some() || streams::inquire("isStream", object);
             if writer.seen.contains_key(&object) || !is_transferable {
                 return Err(untransferable(index));
             }
@@ -155,6 +169,8 @@ impl Serialized {
             writer.records[index] = if let Some(port) = Gc::<MessagePort>::from_value(object.value()) {
                 ports.push(port.is_transferable().then(|| port.take_ends()).ok_or_else(|| untransferable(index))?);
                 Record::Port(ports.len() - 1)
+            } else if let Some((kind, native)) = transferable(object) {
+                Record::Platform((kind.take)(&native)?)
             } else if object.is_array_buffer() {
                 let record = record_buffer(realm, object)?;
                 call_glue(realm, "detach", &[object.value()])?;
