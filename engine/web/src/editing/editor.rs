@@ -208,16 +208,25 @@ impl Editor {
                         caret = insert(dom, host.id, caret);
                     }
                     if !line.is_empty() {
-                        caret = rich_text::insert_text(dom, host.id, caret, line);
+                        let place = if range.is_empty() { rich_text::outside_link(dom, host.id, caret) } else { caret };
+caret = rich_text::insert_text(dom, host.id, place, line);
                     }
                 }
                 caret
             }),
         });
         if is_typing && !text.is_empty() && self.is_rich() {
-            self.apply_typing_style(range.start);
+            self.apply_typing_style(range.start, text == "\n");
         }
         self.report(&Intent { data: intent.data.map(|_| &*text), ..intent.clone() });
+    }
+
+    /// For Backspace at the very start. Returns whether it changed anything.
+    pub(super) fn reset_empty_line(&self) -> bool {
+        let (view, host) = (self.view(), self.element());
+        let start = view.points(&(0..0)).filter(|_| view.selected() == (0..0) && self.is_rich() && self.is_mutable());
+        let caret = start.and_then(|[start, _]| write(|dom| rich_text::reset_empty_line(dom, host.id, start)));
+        caret.inspect(|&caret| Selection::of(&host.document()).select(caret, caret)).is_some()
     }
 
     /// Empties a range of an editing host, and lets `insert` fill it and place the caret.

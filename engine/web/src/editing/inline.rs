@@ -62,6 +62,10 @@ impl InlineEdit {
                     texts.iter().copied().filter(|&text| !format.covers(dom, host, text)).collect();
                 match plain.is_empty() {
                     true => unwrap(dom, host, texts, |dom, id| format.is_given_by(dom, id)),
+                    // A heading is bold by itself.
+                    false if format.input_type == BOLD.input_type && plain.iter().all(|&text| is_bold(dom, text)) => {
+                        InlineEdit::style("font-weight", "normal").apply(dom, host, &plain)
+                    }
                     false if Settings::of(dom[host].owner).styles_with_css.get() => {
                         InlineEdit::style(format.style.0, format.style.1).apply(dom, host, &plain)
                     }
@@ -70,6 +74,10 @@ impl InlineEdit {
             }
         }
     }
+}
+
+fn is_bold(dom: &Dom, text: NodeId) -> bool {
+    dom[text].parent.and_then(|parent| dom.style(parent)).is_some_and(|style| style.get_font().font_weight.is_bold())
 }
 
 pub fn has_tag(dom: &Dom, id: NodeId, tags: &[&str]) -> bool {
@@ -192,9 +200,17 @@ impl Editor {
         }
     }
 
-    /// For the text that has just been typed from an offset on.
-    pub(super) fn apply_typing_style(&self, offset: usize) {
-        let edits = self.typing_style(offset).edits.take();
+    pub(super) fn forget_typing_style(&self) {
+        self.typing_style(0).edits.take();
+    }
+
+    /// For the text that has just been typed from an offset on. A new line leaves the style to what follows.
+    pub(super) fn apply_typing_style(&self, offset: usize, is_new_line: bool) {
+        let style = self.typing_style(offset);
+        if is_new_line {
+            return style.offset.set(offset + 1);
+        }
+        let edits = style.edits.take();
         if !edits.is_empty() {
             let view = self.view();
             self.format_range(&view, offset.min(view.focus)..view.focus, &edits, true);

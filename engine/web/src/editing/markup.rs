@@ -2,7 +2,7 @@
 
 use tine_dom::{Boundary, Dom};
 
-use super::blocks::BLOCK_FORMATS;
+use super::blocks::{BLOCK_FORMATS, create_before};
 use super::editor::{Editor, Intent};
 use super::inline::has_tag;
 use super::linear::{after, block_of, is_block};
@@ -18,28 +18,40 @@ fn is_block_by_tag(dom: &Dom, id: NodeId) -> bool {
 
 /// Whether its content can join the line next to it.
 fn is_paragraph(dom: &Dom, id: NodeId) -> bool {
-    has_tag(dom, id, &["div", "p"]) && !dom.children(id).any(|id| is_block_by_tag(dom, id))
+    has_tag(dom, id, &["div", "p"]) && dom[id].first_child.is_some() && !dom.children(id).any(|id| is_block_by_tag(dom, id))
 }
 
+/// Puts the children of a node in another place.
 fn dissolve(dom: &mut Dom, id: NodeId, parent: NodeId, next: Option<NodeId>) {
-    if has_tag(dom, id, &["div", "p"]) {
-        move_run(dom, dom[id].first_child, false, parent, next);
-        dom.remove(id);
-    } else {
-        dom.insert(parent, id, next);
+    move_run(dom, dom[id].first_child, false, parent, next);
+    dom.remove(id);
+}
+
+/// Makes every child a block.
+fn wrap_loose_lines(dom: &mut Dom, fragment: NodeId) {
+    let mut line = None;
+    for id in dom.children(fragment).collect::<Vec<_>>() {
+        if is_block_by_tag(dom, id) {
+            line = None;
+        } else if line.is_none() && dom[id].as_text().is_some_and(|text| text.trim_ascii().is_empty()) {
+            dom.remove(id);
+        } else {
+            let line = *line.get_or_insert_with(|| create_before(dom, id, "div"));
+            dom.append(line, id);
+        }
     }
 }
 
 /// Blocks split the line, and the first and the last paragraph join its halves. Returns the caret.
 pub fn insert_fragment(dom: &mut Dom, host: NodeId, caret: Boundary, fragment: NodeId) -> Boundary {
     let has_blocks = dom.children(fragment).any(|id| is_block_by_tag(dom, id));
-    let is_padding = |id: &NodeId| has_blocks && dom[*id].as_text().is_some_and(|text| text.trim_ascii().is_empty());
-    dom.children(fragment).filter(is_padding).collect::<Vec<_>>().into_iter().for_each(|id| dom.remove(id));
+    if has_blocks {
+wrap_loose_lines(dom, fragment);
+}
     let Some((first, last)) = dom[fragment].first_child.zip(dom[fragment].last_child) else { return caret };
     let leaf = std::iter::successors(Some(last), |&id| dom[id].last_child).last().unwrap_or(last);
     let block = block_of(dom, caret.node, host);
-    let joins = |dom: &Dom, id: NodeId| is_paragraph(dom, id) || !is_block_by_tag(dom, id);
-    let is_one_line = first == last && is_paragraph(dom, first) && !is_blank(dom, block) && leaf != first;
+    let is_one_line = first == last && is_paragraph(dom, first) && !is_blank(dom, block);
     if !has_blocks || is_one_line {
         let (parent, next) = gap_at(dom, caret);
         if is_one_line {
@@ -54,28 +66,28 @@ pub fn insert_fragment(dom: &mut Dom, host: NodeId, caret: Boundary, fragment: N
         dom.insert(block, fragment, next);
         let is_text_beside =
             |dom: &Dom, id: Option<NodeId>| id.is_some_and(|id| !is_block(dom, id) && !is_blank(dom, id));
-        if is_paragraph(dom, first) && first != leaf && is_text_beside(dom, dom[first].previous_sibling) {
+        if is_paragraph(dom, first) && is_text_beside(dom, dom[first].previous_sibling) {
             dissolve(dom, first, block, Some(first));
         }
         match next {
             Some(placeholder) if is_break(dom, placeholder) => dom.remove(placeholder),
-            _ if last != first && last != leaf && is_paragraph(dom, last) && is_text_beside(dom, next) => {
+            _ if last != first && is_paragraph(dom, last) && is_text_beside(dom, next) => {
                 move_run(dom, next, true, last, None)
             }
             _ => {}
         }
     } else {
-        let rest = insert_paragraph(dom, host, caret).node;
+        insert_paragraph(dom, host, caret);
+let rest = dom[block].next_sibling.expect("the second half");
         dom.insert(dom[rest].parent.unwrap_or(host), fragment, Some(rest));
-        let keeps_first = is_blank(dom, block) || !joins(dom, first) || first == leaf && dom[leaf].is_element();
-        match keeps_first {
-            true if is_blank(dom, block) => dom.remove(block),
-            true => {}
-            false => dissolve(dom, first, block, None),
+        if is_blank(dom, block) {
+            dom.remove(block);
+        } else if is_paragraph(dom, first) {
+            dissolve(dom, first, block, None);
         }
         if is_blank(dom, rest) {
             dom.remove(rest);
-        } else if last != first && joins(dom, last) && (last != leaf || !dom[leaf].is_element()) {
+        } else if last != first && is_paragraph(dom, last) {
             dissolve(dom, last, rest, dom[rest].first_child);
         }
     }

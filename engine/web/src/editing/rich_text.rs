@@ -4,7 +4,7 @@ use tine_dom::text::{byte_offset, utf16_length};
 use tine_dom::{Boundary, Dom, html_name};
 
 use super::blocks::LISTS;
-use super::inline::has_tag;
+use super::inline::{FORMATTING_TAGS, closest, has_tag};
 use super::linear::{after, before, block_of, collapses_spaces, is_block, is_object};
 use super::settings::Settings;
 use crate::prelude::*;
@@ -85,6 +85,25 @@ fn balance_spaces(dom: &mut Dom, caret: Boundary, inserted: u32) {
     }
 }
 
+/// What is typed at either end of a link is not part of it.
+pub fn outside_link(dom: &Dom, host: NodeId, caret: Boundary) -> Boundary {
+    let link = closest(dom, host, caret.node, |id| has_tag(dom, id, &["a"]) && dom[id].attribute(&local_name!("href")).is_some());
+    let Some(link) = link.filter(|&link| !is_block(dom, link)) else { return caret };
+    let mut contents = dom.descendants(link).filter(|&id| is_content(dom, id));
+    let first = contents.next();
+    match (first == Some(caret.node), contents.last().or(first) == Some(caret.node)) {
+        (_, true) if caret.offset == dom[caret.node].length() => after(dom, link),
+        (true, _) if caret.offset == 0 => before(dom, link),
+        _ => caret,
+    }
+}
+
+/// The end of the text that a point between nodes follows, or else the point.
+fn in_text(dom: &Dom, point: Boundary) -> Boundary {
+    let previous = point.offset.checked_sub(1).and_then(|index| dom.child_at(point.node, index));
+    previous.filter(|&id| dom[id].as_text().is_some()).map_or(point, |node| Boundary { node, offset: dom[node].length() })
+}
+
 pub fn insert_text(dom: &mut Dom, host: NodeId, mut caret: Boundary, text: &str) -> Boundary {
     if dom[caret.node].as_text().is_some() {
         dom.replace_data(caret.node, caret.offset, 0, text);
@@ -154,6 +173,20 @@ fn leave_list(dom: &mut Dom, host: NodeId, item: NodeId, list: NodeId) -> Bounda
     Boundary { node: line, offset: 0 }
 }
 
+/// What Backspace does where nothing is in front of the caret: an empty line loses its block.
+pub fn reset_empty_line(dom: &mut Dom, host: NodeId, caret: Boundary) -> Option<Boundary> {
+    let block = Some(block_of(dom, caret.node, host)).filter(|&block| block != host && is_blank(dom, block))?;
+    if has_tag(dom, block, &["li"]) {
+        return dom[block].parent.filter(|&list| list != host).map(|list| leave_list(dom, host, block, list));
+    }
+    let is_alone = is_blank(dom, host) && !has_tag(dom, block, &["td", "th"]);
+    is_alone.then(|| {
+        dom.replace_all(host, None);
+        prop_open(dom, host);
+        Boundary { node: host, offset: 0 }
+    })
+}
+
 /// What Enter does.
 pub fn start_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
     let block = block_of(dom, caret.node, host);
@@ -166,7 +199,9 @@ pub fn start_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary
 
 pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
     let (block, separator) = (block_of(dom, caret.node, host), Settings::of(dom[host].owner).separator());
-    let next = split_inlines(dom, block, caret);
+    let is_format = |&id: &NodeId| has_tag(dom, id, FORMATTING_TAGS);
+let formats: Vec<NodeId> = dom.inclusive_ancestors(caret.node).take_while(|&id| id != block).filter(is_format).collect();
+let next = split_inlines(dom, block, caret);
     let tag = dom[block].html_tag().map_or("", |tag| &**tag);
     let (holds_lines, is_heading) =
         (block == host || matches!(tag, "td" | "th"), tag.len() == 2 && tag.starts_with('h'));
@@ -178,7 +213,7 @@ pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundar
     if holds_lines {
         dom.insert(block, new, next);
         move_run(dom, next, true, new, None);
-        if dom[new].previous_sibling.is_none() {
+        if dom[new].previous_sibling.is_none_or(|last| is_block(dom, last) || is_break(dom, last)) {
             let first_line = create(dom, host, separator);
             dom.insert(block, first_line, Some(new));
             prop_open(dom, first_line);
@@ -188,8 +223,21 @@ pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundar
         move_run(dom, next, false, new, None);
         prop_open(dom, block);
     }
-    prop_open(dom, new);
-    Boundary { node: new, offset: 0 }
+    let edge = |dom: &Dom, id: Option<NodeId>, step: fn(&tine_dom::Node) -> Option<NodeId>| std::iter::successors(id, |&id| step(&dom[id])).last();
+    let last = edge(dom, dom[new].previous_sibling, |node| node.last_child);
+    last.inspect(|&node| balance_spaces(dom, Boundary { node, offset: dom[node].length() }, 0));
+    edge(dom, Some(new), |node| node.first_child).inspect(|&node| balance_spaces(dom, Boundary { node, offset: 0 }, 0));
+    if !prop_open(dom, new) {
+        return Boundary { node: new, offset: 0 };
+    }
+    // An empty line goes on in the format of the one before.
+    let innermost = formats.into_iter().rev().fold(new, |outer, format| {
+        let copy = dom.clone_node(format, dom[host].owner, false);
+        move_run(dom, dom[outer].first_child, false, copy, None);
+        dom.append(outer, copy);
+        copy
+    });
+    Boundary { node: innermost, offset: 0 }
 }
 
 /// Removes a node that holds nothing, with the ancestors that this empties, short of `limit`. Returns where it was.
@@ -239,6 +287,9 @@ pub fn delete(dom: &mut Dom, host: NodeId, start: Boundary, end: Boundary) -> Bo
             None => move_run(dom, moved, true, first, next),
         }
         prune(dom, last, first);
+        let tail = std::iter::successors(Some(first), |&id| dom[id].last_child).last().filter(|&id| is_break(dom, id) && id != start.node);
+        let is_spare = |&id: &NodeId| dom[id].previous_sibling.is_some_and(|before| !is_break(dom, before));
+        tail.filter(is_spare).inspect(|&spare| dom.remove(spare));
     }
     if end.node != start.node && dom[end.node].is_connected() && !dom.contains(end.node, start.node) {
         prune(dom, end.node, first);
@@ -247,7 +298,21 @@ pub fn delete(dom: &mut Dom, host: NodeId, start: Boundary, end: Boundary) -> Bo
     if prop_open(dom, first) {
         return Boundary { node: first, offset: 0 };
     }
-    balance_spaces(dom, caret, 0);
+    balance_spaces(dom, in_text(dom, caret), 0);
+    fit_placeholder(dom, host, caret)
+}
+
+/// A last line that is empty needs a `<br>` of its own.
+fn fit_placeholder(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
+    if dom[caret.node].as_text().is_some() {
+        return caret;
+    }
+    let (parent, next) = gap_at(dom, caret);
+    let previous = next.map_or(dom[parent].last_child, |next| dom[next].previous_sibling);
+    if previous.is_some_and(|last| is_break(dom, last) && ends_line(dom, last, host)) {
+        let placeholder = create(dom, host, "br");
+        dom.insert(parent, placeholder, next);
+    }
     caret
 }
 
