@@ -22,8 +22,8 @@ pub(super) struct Collector<'a, 'tree> {
     pub depth: usize,
     span: Option<BoxId>,
     numbers: ListNumbers,
-/// The style of the container's `::first-letter`, until there is something on its first line.
-first_letter: Option<Style>,
+    /// The style of the container's `::first-letter`, until there is something on its first line.
+    first_letter: Option<Style>,
 }
 
 impl BoxTree {
@@ -36,7 +36,8 @@ impl BoxTree {
         own.overflow.set(None);
         own.kind = container_kind(&own.style);
         let (sources, numbers) = (Vec::new(), ListNumbers::default());
-        let mut collector = Collector { tree: self, dom, container: id, sources, depth, span: None, numbers, first_letter: None };
+        let mut collector =
+            Collector { tree: self, dom, container: id, sources, depth, span: None, numbers, first_letter: None };
         if id == VIEWPORT {
             collector.add_top_level();
         } else if !collector.add_special() {
@@ -213,10 +214,15 @@ impl Collector<'_, '_> {
         match self.tree[owner].part {
             Part::Element => {}
             Part::Before | Part::After => return self.add_generated(owner),
-Part::FirstLetter => {
-let letter = self.tree.letter.take().map(|(node, text)| Source::Text { owner, node: Some(node), text: text.into(), skipped: 0 });
-return self.sources.extend(letter);
-}
+            Part::FirstLetter => {
+                let letter = self.tree.letter.take().map(|(node, text)| Source::Text {
+                    owner,
+                    node: Some(node),
+                    text: text.into(),
+                    skipped: 0,
+                });
+                return self.sources.extend(letter);
+            }
             _ => return,
         }
         match dom[node].html_tag() {
@@ -233,8 +239,10 @@ return self.sources.extend(letter);
                 .filter(|style| !style.ineffective_content_property())
                 .map(|style| (part, style.clone()))
         });
-        if owner == self.container && matches!(self.tree[owner].kind, Kind::Block) { self.first_letter = styles.pseudos.get(&PseudoElement::FirstLetter).cloned(); }
-self.add_marker(owner);
+        if owner == self.container && matches!(self.tree[owner].kind, Kind::Block) {
+            self.first_letter = styles.pseudos.get(&PseudoElement::FirstLetter).cloned();
+        }
+        self.add_marker(owner);
         before.into_iter().for_each(|(part, style)| self.add_box(node, part, style));
         if dom[node].is_html(&local_name!("details")) {
             self.add_details(owner);
@@ -251,23 +259,23 @@ self.add_marker(owner);
         if let Some(text) = dom[child].as_text() {
             dom[child].set(NodeFlags::RENDERED, true);
             let skipped = self.add_first_letter(child, text);
-self.sources.push(Source::Text { owner, node: Some(child), text: text[skipped..].into(), skipped });
+            self.sources.push(Source::Text { owner, node: Some(child), text: text[skipped..].into(), skipped });
         } else if dom[child].is_element() && !dom.document(child).top_layer().contains(&child) {
             self.add_element(child);
         }
     }
 
     /// Returns how many bytes of the text it takes: <https://drafts.csswg.org/css-pseudo/#first-letter-pattern>
-fn add_first_letter(&mut self, node: NodeId, text: &str) -> usize {
-let Some(style) = self.first_letter.take_if(|_| !text.trim_ascii().is_empty()) else { return 0 };
-let Some((start, letter)) = text.char_indices().find(|(_, own)| own.is_alphanumeric()) else { return 0 };
-let length = start + letter.len_utf8();
-self.tree.letter = Some((node, text[..length].into()));
-self.add_box(self.tree[self.container].node, Part::FirstLetter, style);
-if self.tree.letter.take().is_none() { length } else { 0 }
-}
+    fn add_first_letter(&mut self, node: NodeId, text: &str) -> usize {
+        let Some(style) = self.first_letter.take_if(|_| !text.trim_ascii().is_empty()) else { return 0 };
+        let Some((start, letter)) = text.char_indices().find(|(_, own)| own.is_alphanumeric()) else { return 0 };
+        let length = start + letter.len_utf8();
+        self.tree.letter = Some((node, text[..length].into()));
+        self.add_box(self.tree[self.container].node, Part::FirstLetter, style);
+        if self.tree.letter.take().is_none() { length } else { 0 }
+    }
 
-pub fn add_text(&mut self, owner: BoxId, text: String) {
+    pub fn add_text(&mut self, owner: BoxId, text: String) {
         self.sources.push(Source::Text { owner, node: None, text: text.into(), skipped: 0 });
     }
 
@@ -301,7 +309,7 @@ pub fn add_text(&mut self, owner: BoxId, text: String) {
         self.dom[node].set(NodeFlags::RENDERED, true);
         if !is_span && !display.is_contents() {
             self.tree.refresh(self.dom, id, self.depth + 1);
-self.first_letter.take_if(|_| !self.tree[id].style.is_out_of_flow() && !self.tree[id].style.is_float());
+            self.first_letter.take_if(|_| !self.tree[id].style.is_out_of_flow() && !self.tree[id].style.is_float());
             return self.sources.push(Source::Box(id));
         }
         self.tree.release_children(id);

@@ -216,7 +216,8 @@ impl Collector<'_, '_> {
         let font = self.tree.fonts.list(style.get_font());
         let (metrics, single) = (font.metrics(), Field { is_single_line: true, ..Field::default() });
         let picker = |pattern: &str| {
-            let width = font.primary.as_ref().map_or(0.0, |font| font.width_of(pattern).ceil()) + style.font_size_px() * 2.95;
+            let width =
+                font.primary.as_ref().map_or(0.0, |font| font.width_of(pattern).ceil()) + style.font_size_px() * 2.95;
             let height = Some(
                 style.used_line_height(metrics) + style.font_size_px() * if kind == "time" { 0.375 } else { 0.175 },
             );

@@ -41,7 +41,9 @@ pub enum Part {
     Before,
     After,
     Backdrop,
-    FirstLetter, Placeholder, Anonymous,
+    FirstLetter,
+    Placeholder,
+    Anonymous,
 }
 
 pub enum Kind {
@@ -203,8 +205,8 @@ pub struct BoxTree {
     /// Of the box whose content is being laid out. Sizes and places are in its axes until it has finished.
     pub mode: WritingMode,
     counters: generated::Counters,
-/// The text for the `::first-letter` that is being built.
-letter: Option<(NodeId, String)>,
+    /// The text for the `::first-letter` that is being built.
+    letter: Option<(NodeId, String)>,
 }
 
 impl BoxTree {
@@ -223,7 +225,8 @@ impl BoxTree {
             quirks_mode: tine_dom::QuirksMode::NoQuirks,
             layout_count: 0,
             mode: WritingMode::horizontal_tb(),
-            counters: Default::default(), letter: None,
+            counters: Default::default(),
+            letter: None,
         }
     }
 

@@ -56,8 +56,11 @@ impl BoxTree {
 
     fn is_divisible(&self, id: BoxId) -> bool {
         let own = &self[id];
-        let is_plain_block = matches!(own.kind, Kind::Block) && !own.is_snug && !own.children.is_empty() && !own.style.scrolls();
-        (own.lines().is_some() || is_plain_block) && !own.style.is_float() && Extra::BreakInside.of(&own.style) == "auto"
+        let is_plain_block =
+            matches!(own.kind, Kind::Block) && !own.is_snug && !own.children.is_empty() && !own.style.scrolls();
+        (own.lines().is_some() || is_plain_block)
+            && !own.style.is_float()
+            && Extra::BreakInside.of(&own.style) == "auto"
     }
 
     /// The tops and bottoms of the lines and boxes that stay whole. `top` is that of the box in the single column.

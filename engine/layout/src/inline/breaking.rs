@@ -195,7 +195,9 @@ impl BoxTree {
         let mut output = LayoutOutput::from_outer_size(input.known_dimensions.unwrap_or(Size { width, height }));
         output.margins_can_collapse_through = flow.baselines.first.is_none() && !floats.is_bfc_root();
         output.baselines = flow.baselines;
-        if flow.is_final { lines.bottoms = bottoms; self.finish_lines(lines, flow, &mut output);
+        if flow.is_final {
+            lines.bottoms = bottoms;
+            self.finish_lines(lines, flow, &mut output);
         }
         output
     }

@@ -25,8 +25,8 @@ pub enum Source<'a> {
         owner: BoxId,
         node: Option<NodeId>,
         text: Cow<'a, str>,
-/// The bytes of the node's text that come before it.
-skipped: usize,
+        /// The bytes of the node's text that come before it.
+        skipped: usize,
     },
     Open(BoxId),
     /// A span goes on after a block inside it.
@@ -79,7 +79,9 @@ struct Piece {
 /// The part of the text that one source gave.
 pub struct Run {
     pub owner: BoxId,
-    pub node: Option<NodeId>, pub text: Range<usize>, skipped: usize,
+    pub node: Option<NodeId>,
+    pub text: Range<usize>,
+    skipped: usize,
 }
 
 #[derive(Clone, PartialEq)]
@@ -123,8 +125,8 @@ pub struct Lines {
     /// In paint order, from the last layout.
     pub fragments: Vec<Fragment>,
     /// Where each line ends, from the last layout.
-pub bottoms: Vec<f32>,
-pieces: Vec<Piece>,
+    pub bottoms: Vec<f32>,
+    pieces: Vec<Piece>,
     has_strut: bool,
 }
 
@@ -139,7 +141,9 @@ impl Lines {
         let (mut pairs, mut units) = (Vec::new(), 0);
         for (index, character) in source.char_indices() {
             pairs.push((units, kept.peek().map_or(run.text.end, |&(offset, _)| run.text.start + offset)));
-            kept.next_if(|(_, kept)| index >= run.skipped && (!character.is_ascii_whitespace() || kept.is_ascii_whitespace()));
+            kept.next_if(|(_, kept)| {
+                index >= run.skipped && (!character.is_ascii_whitespace() || kept.is_ascii_whitespace())
+            });
             units += character.len_utf16() as u32;
         }
         pairs.push((units, run.text.end));

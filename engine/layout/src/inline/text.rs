@@ -31,7 +31,8 @@ impl Lines {
             field: None,
             is_vertical: false,
             fragments: Vec::new(),
-            bottoms: Vec::new(), pieces: Vec::new(),
+            bottoms: Vec::new(),
+            pieces: Vec::new(),
             has_strut: false,
         };
         let mut drops_space = true;

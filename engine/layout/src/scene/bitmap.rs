@@ -69,9 +69,11 @@ impl Bitmap {
     }
 
     /// Tells bitmaps apart for as long as they live.
-pub(super) fn address(&self) -> usize { Arc::as_ptr(&self.0).addr() }
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
 
-pub(super) fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         self.0.width().into()
     }
 

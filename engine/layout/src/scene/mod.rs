@@ -144,8 +144,8 @@ pub struct Scene {
     /// The groups that have begun, each with the items before it.
     open: Vec<(Effects, Vec<Item>)>,
     /// Roughly the bytes that it holds on to. A pixel counts as one, as most bitmaps are also held elsewhere.
-weight: usize,
-bitmaps: rustc_hash::FxHashSet<usize>,
+    weight: usize,
+    bitmaps: rustc_hash::FxHashSet<usize>,
 }
 
 impl Scene {
@@ -157,9 +157,9 @@ impl Scene {
         };
         if is_finite && mark.transform.is_finite() && mark.transform.determinant().is_normal() {
             let pixels = match &mark.brush {
-Brush::Image(bitmap, ..) if self.bitmaps.insert(bitmap.address()) => bitmap.premultiplied().len(),
-_ => 0,
-};
+                Brush::Image(bitmap, ..) if self.bitmaps.insert(bitmap.address()) => bitmap.premultiplied().len(),
+                _ => 0,
+            };
             self.weight += size_of::<Group>() + size_of::<Item>() + parts * size_of::<kurbo::PathEl>() + pixels;
             self.items.push(Item::Mark(mark));
         }

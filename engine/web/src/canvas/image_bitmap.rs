@@ -34,7 +34,8 @@ submit!(Serializable { capture });
 submit!(Transferable {
     accepts: |native| native.cast::<ImageBitmap>().is_some(),
     take: |native| {
-        let revive = capture(native).ok_or_else(|| Throw::dom("DataCloneError", "The ImageBitmap is detached or tainted."))?;
+        let revive =
+            capture(native).ok_or_else(|| Throw::dom("DataCloneError", "The ImageBitmap is detached or tainted."))?;
         native.cast::<ImageBitmap>().into_iter().for_each(|image| image.close());
         Ok(revive)
     },

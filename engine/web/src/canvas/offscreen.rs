@@ -40,7 +40,8 @@ submit!(Transferable {
         let Some(Canvas { surface, .. }) = unused.and_then(|offscreen| offscreen.canvas.take()) else {
             return invalid_state("The OffscreenCanvas has a rendering context, or is detached.");
         };
-        let revive = move |realm| OffscreenCanvas::new(Canvas { surface: surface.clone(), ..Canvas::default() }).to_js(realm);
+        let revive =
+            move |realm| OffscreenCanvas::new(Canvas { surface: surface.clone(), ..Canvas::default() }).to_js(realm);
         Ok(std::sync::Arc::new(revive))
     },
 });

@@ -94,13 +94,13 @@ pub(super) fn run(focused: &Gc<Element>, editor: Option<Editor>, command: Comman
                 _ if extends => editor.step(&view, view.focus, unit, is_forward),
                 Unit::Character if view.anchor != view.focus => edge,
                 Unit::LineBoundary => editor.step(&view, view.focus, unit, is_forward),
-Unit::Line if !view.text[view.selected()].contains('\n') => {
+                Unit::Line if !view.text[view.selected()].contains('\n') => {
                     editor.step(&view, view.focus, unit, is_forward)
                 }
                 _ => editor.step(&view, edge, unit, is_forward),
             };
             editor.forget_typing_style();
-editor.select(&view, if extends { view.anchor } else { focus }, focus);
+            editor.select(&view, if extends { view.anchor } else { focus }, focus);
         }
         (Command::Delete { unit, is_forward }, Some(editor)) => {
             let target = |view: &View| {
@@ -114,7 +114,7 @@ editor.select(&view, if extends { view.anchor } else { focus }, focus);
             let direction = if is_forward { "Forward" } else { "Backward" };
             let kind = format!("delete{}{direction}", if unit == Unit::Word { "Word" } else { "Content" });
             if !is_by_user || editor.announce(&Intent::new(&kind, None), target) {
-match !is_forward && editor.reset_empty_line() {
+                match !is_forward && editor.reset_empty_line() {
                     true => editor.report(&Intent::new(&kind, None)),
                     false => editor.replace(target, "", &Intent::new(&kind, None)),
                 }

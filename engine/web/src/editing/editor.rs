@@ -209,7 +209,7 @@ impl Editor {
                     }
                     if !line.is_empty() {
                         let place = if range.is_empty() { rich_text::outside_link(dom, host.id, caret) } else { caret };
-caret = rich_text::insert_text(dom, host.id, place, line);
+                        caret = rich_text::insert_text(dom, host.id, place, line);
                     }
                 }
                 caret

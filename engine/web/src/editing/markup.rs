@@ -18,7 +18,9 @@ fn is_block_by_tag(dom: &Dom, id: NodeId) -> bool {
 
 /// Whether its content can join the line next to it.
 fn is_paragraph(dom: &Dom, id: NodeId) -> bool {
-    has_tag(dom, id, &["div", "p"]) && dom[id].first_child.is_some() && !dom.children(id).any(|id| is_block_by_tag(dom, id))
+    has_tag(dom, id, &["div", "p"])
+        && dom[id].first_child.is_some()
+        && !dom.children(id).any(|id| is_block_by_tag(dom, id))
 }
 
 /// Puts the children of a node in another place.
@@ -46,8 +48,8 @@ fn wrap_loose_lines(dom: &mut Dom, fragment: NodeId) {
 pub fn insert_fragment(dom: &mut Dom, host: NodeId, caret: Boundary, fragment: NodeId) -> Boundary {
     let has_blocks = dom.children(fragment).any(|id| is_block_by_tag(dom, id));
     if has_blocks {
-wrap_loose_lines(dom, fragment);
-}
+        wrap_loose_lines(dom, fragment);
+    }
     let Some((first, last)) = dom[fragment].first_child.zip(dom[fragment].last_child) else { return caret };
     let leaf = std::iter::successors(Some(last), |&id| dom[id].last_child).last().unwrap_or(last);
     let block = block_of(dom, caret.node, host);
@@ -78,7 +80,7 @@ wrap_loose_lines(dom, fragment);
         }
     } else {
         insert_paragraph(dom, host, caret);
-let rest = dom[block].next_sibling.expect("the second half");
+        let rest = dom[block].next_sibling.expect("the second half");
         dom.insert(dom[rest].parent.unwrap_or(host), fragment, Some(rest));
         if is_blank(dom, block) {
             dom.remove(block);

@@ -87,7 +87,9 @@ fn balance_spaces(dom: &mut Dom, caret: Boundary, inserted: u32) {
 
 /// What is typed at either end of a link is not part of it.
 pub fn outside_link(dom: &Dom, host: NodeId, caret: Boundary) -> Boundary {
-    let link = closest(dom, host, caret.node, |id| has_tag(dom, id, &["a"]) && dom[id].attribute(&local_name!("href")).is_some());
+    let link = closest(dom, host, caret.node, |id| {
+        has_tag(dom, id, &["a"]) && dom[id].attribute(&local_name!("href")).is_some()
+    });
     let Some(link) = link.filter(|&link| !is_block(dom, link)) else { return caret };
     let mut contents = dom.descendants(link).filter(|&id| is_content(dom, id));
     let first = contents.next();
@@ -101,7 +103,9 @@ pub fn outside_link(dom: &Dom, host: NodeId, caret: Boundary) -> Boundary {
 /// The end of the text that a point between nodes follows, or else the point.
 fn in_text(dom: &Dom, point: Boundary) -> Boundary {
     let previous = point.offset.checked_sub(1).and_then(|index| dom.child_at(point.node, index));
-    previous.filter(|&id| dom[id].as_text().is_some()).map_or(point, |node| Boundary { node, offset: dom[node].length() })
+    previous
+        .filter(|&id| dom[id].as_text().is_some())
+        .map_or(point, |node| Boundary { node, offset: dom[node].length() })
 }
 
 pub fn insert_text(dom: &mut Dom, host: NodeId, mut caret: Boundary, text: &str) -> Boundary {
@@ -200,8 +204,9 @@ pub fn start_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary
 pub fn insert_paragraph(dom: &mut Dom, host: NodeId, caret: Boundary) -> Boundary {
     let (block, separator) = (block_of(dom, caret.node, host), Settings::of(dom[host].owner).separator());
     let is_format = |&id: &NodeId| has_tag(dom, id, FORMATTING_TAGS);
-let formats: Vec<NodeId> = dom.inclusive_ancestors(caret.node).take_while(|&id| id != block).filter(is_format).collect();
-let next = split_inlines(dom, block, caret);
+    let formats: Vec<NodeId> =
+        dom.inclusive_ancestors(caret.node).take_while(|&id| id != block).filter(is_format).collect();
+    let next = split_inlines(dom, block, caret);
     let tag = dom[block].html_tag().map_or("", |tag| &**tag);
     let (holds_lines, is_heading) =
         (block == host || matches!(tag, "td" | "th"), tag.len() == 2 && tag.starts_with('h'));
@@ -223,7 +228,9 @@ let next = split_inlines(dom, block, caret);
         move_run(dom, next, false, new, None);
         prop_open(dom, block);
     }
-    let edge = |dom: &Dom, id: Option<NodeId>, step: fn(&tine_dom::Node) -> Option<NodeId>| std::iter::successors(id, |&id| step(&dom[id])).last();
+    let edge = |dom: &Dom, id: Option<NodeId>, step: fn(&tine_dom::Node) -> Option<NodeId>| {
+        std::iter::successors(id, |&id| step(&dom[id])).last()
+    };
     let last = edge(dom, dom[new].previous_sibling, |node| node.last_child);
     last.inspect(|&node| balance_spaces(dom, Boundary { node, offset: dom[node].length() }, 0));
     edge(dom, Some(new), |node| node.first_child).inspect(|&node| balance_spaces(dom, Boundary { node, offset: 0 }, 0));
@@ -287,7 +294,9 @@ pub fn delete(dom: &mut Dom, host: NodeId, start: Boundary, end: Boundary) -> Bo
             None => move_run(dom, moved, true, first, next),
         }
         prune(dom, last, first);
-        let tail = std::iter::successors(Some(first), |&id| dom[id].last_child).last().filter(|&id| is_break(dom, id) && id != start.node);
+        let tail = std::iter::successors(Some(first), |&id| dom[id].last_child)
+            .last()
+            .filter(|&id| is_break(dom, id) && id != start.node);
         let is_spare = |&id: &NodeId| dom[id].previous_sibling.is_some_and(|before| !is_break(dom, before));
         tail.filter(is_spare).inspect(|&spare| dom.remove(spare));
     }

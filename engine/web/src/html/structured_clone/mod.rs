@@ -155,7 +155,10 @@ impl Serialized {
         };
         for (index, object) in transfer.iter().map(Held::get).enumerate() {
             let is_port = Gc::<MessagePort>::matches(object.value());
-            let is_transferable = is_port || object.is_array_buffer() || transferable(object).is_some() || streams::inquire("isStream", object);
+            let is_transferable = is_port
+                || object.is_array_buffer()
+                || transferable(object).is_some()
+                || streams::inquire("isStream", object);
             if writer.seen.contains_key(&object) || !is_transferable {
                 return Err(untransferable(index));
             }
