@@ -203,26 +203,6 @@ impl IntersectionObserver {
         now < until
     }
 
-    /// <https://w3c.github.io/IntersectionObserver/#compute-the-intersection>, for a rectangle of `node`.
-    fn intersect(&self, node: NodeId, rect: Rect, root: NodeId, bounds: Rect) -> Option<Rect> {
-        let within = |rect: Rect, clip: Rect| rect.overlaps(clip).then(|| rect.intersect(clip));
-        let (document, widen) = (Document::of(node), |clip| self.scroll_margin.grow(clip));
-        if document == Document::of(root) {
-            return within(with_layout(node, |layout, dom| layout.clip_up_to(dom, node, root, rect, widen))?, bounds);
-        }
-        let owner = document.frame()?.owner().filter(|_| self.root.is_none())?;
-        let visible = with_layout(node, |layout, dom| {
-            within(layout.clip_up_to(dom, node, document.id, rect, widen)?, widen(layout.viewport().to_rect()))
-        })?;
-        let outward = content_to_viewport(owner.id)?;
-        Some(outward.inverse().transform_rect_bbox(self.intersect(
-            owner.id,
-            outward.transform_rect_bbox(visible),
-            root,
-            bounds,
-        )?))
-    }
-
     fn measure(&self, target: &Gc<Element>) -> IntersectionObserverEntry {
         let top = self.window.page().map(|page| page.main_frame.window());
         let is_same_origin = self.root.is_some() || top.as_ref().is_some_and(|top| top.origin == self.window.origin);
@@ -248,9 +228,48 @@ impl IntersectionObserver {
             is_visible: false,
             root_bounds: is_same_origin.then(|| rect.and(bounds).unwrap_or_default()),
             bounds: rect.unwrap_or_default(),
-            intersection: rect.and_then(|rect| self.intersect(target.id, rect, root?, bounds?)),
+            intersection: rect
+                .and_then(|rect| intersect(target.id, rect, root?, bounds?, self.scroll_margin, self.root.is_none())),
         }
     }
+}
+
+/// <https://w3c.github.io/IntersectionObserver/#compute-the-intersection>, for a rectangle of `node`.
+fn intersect(
+    node: NodeId,
+    rect: Rect,
+    root: NodeId,
+    bounds: Rect,
+    margin: Margin,
+    leaves_frames: bool,
+) -> Option<Rect> {
+    let within = |rect: Rect, clip: Rect| rect.overlaps(clip).then(|| rect.intersect(clip));
+    let (document, widen) = (Document::of(node), |clip| margin.grow(clip));
+    if document == Document::of(root) {
+        return within(with_layout(node, |layout, dom| layout.clip_up_to(dom, node, root, rect, widen))?, bounds);
+    }
+    let owner = document.frame()?.owner().filter(|_| leaves_frames)?;
+    let visible = with_layout(node, |layout, dom| {
+        within(layout.clip_up_to(dom, node, document.id, rect, widen)?, widen(layout.viewport().to_rect()))
+    })?;
+    let outward = content_to_viewport(owner.id)?;
+    let outside = intersect(owner.id, outward.transform_rect_bbox(visible), root, bounds, margin, true)?;
+    Some(outward.inverse().transform_rect_bbox(outside))
+}
+
+fn share_of(whole: Rect, part: Option<Rect>) -> f64 {
+    let ratio = part.map_or(0.0, |part| if whole.area() > 0.0 { (part.area() / whole.area()) as f32 } else { 1.0 });
+    if ratio > 1.0 - 1e-6 { 1.0 } else { ratio.into() }
+}
+
+/// What an observer without options would report for an element.
+pub fn viewport_ratio(element: NodeId) -> f64 {
+    let measure = || {
+        let (root, rect) = (Document::of(element).frame()?.page().main_frame.document().id, bounding_rect(element)?);
+        let bounds = with_layout(root, |layout, dom| layout.visible_area(dom, root))?;
+        Some(share_of(rect, intersect(element, rect, root, bounds, Margin::parse("")?, true)))
+    };
+    measure().unwrap_or(0.0)
 }
 
 #[derive(Native)]
@@ -266,9 +285,7 @@ pub struct IntersectionObserverEntry {
 
 impl IntersectionObserverEntry {
     fn ratio(&self) -> f64 {
-        let share = |part: Rect| if self.bounds.area() > 0.0 { (part.area() / self.bounds.area()) as f32 } else { 1.0 };
-        let ratio = self.intersection.map_or(0.0, share);
-        if ratio > 1.0 - 1e-6 { 1.0 } else { ratio.into() }
+        share_of(self.bounds, self.intersection)
     }
 }
 

@@ -18,7 +18,7 @@ pub mod css;
 pub mod cssom_view;
 mod custom_elements;
 pub mod dom;
-mod editing;
+pub mod editing;
 mod encoding;
 pub mod event_loop;
 pub mod fetch;
@@ -50,6 +50,8 @@ mod webidl;
 mod websockets;
 pub mod workers;
 mod xhr;
+
+pub use intersection_observer::viewport_ratio;
 
 /// Loads what any page may need and no page changes.
 pub fn preload() {

@@ -190,6 +190,7 @@ pub fn receive(text: &str) {
             || Error::with_code(Error::INTERNAL, format!("Internal error in Tine during {}", command.name));
         reply(id, session_id.as_deref(), running.await.unwrap_or_else(|_| Err(internal_error())));
     });
+    event_loop::Watch::Script.note();
     if !must_wait {
         work.poll();
         event_loop::checkpoint();

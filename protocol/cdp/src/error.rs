@@ -7,6 +7,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     pub code: i32,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<serde_json::Value>,
 }
 
 impl Error {
@@ -22,7 +24,7 @@ impl Error {
     }
 
     pub fn with_code(code: i32, message: impl Into<String>) -> Error {
-        Error { code, message: message.into() }
+        Error { code, message: message.into(), data: None }
     }
 
     pub fn invalid_params(cause: impl std::fmt::Display) -> Error {
@@ -36,6 +38,12 @@ impl Error {
 
 impl From<&str> for Error {
     fn from(message: &str) -> Error {
+        Error::new(message)
+    }
+}
+
+impl From<String> for Error {
+    fn from(message: String) -> Error {
         Error::new(message)
     }
 }

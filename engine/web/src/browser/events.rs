@@ -167,6 +167,7 @@ pub fn subscribe(subscriber: impl Fn(BrowserEvent) + 'static) {
 
 /// Subscribers may read the DOM, so do not call this from inside a `write`.
 pub fn emit(event: BrowserEvent) {
+    crate::event_loop::Watch::Page.note();
     let subscriber = |index| SUBSCRIBERS.get().borrow().get(index).cloned();
     (0..).map_while(subscriber).for_each(|subscriber: Subscriber| subscriber(event));
 }

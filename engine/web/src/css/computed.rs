@@ -36,10 +36,14 @@ fn pseudo_named(text: &str) -> Option<PseudoElement> {
     })
 }
 
-/// As `getComputedStyle` gives it.
-pub(crate) fn computed_value(element: &Gc<Element>, property: &str) -> String {
-    let style = ComputedStyle { element: Some(element.clone()), pseudo: None };
+/// As `getComputedStyle(element, pseudo)` gives it.
+pub fn computed_pseudo_value(element: &Gc<Element>, pseudo: &str, property: &str) -> String {
+    let style = ComputedStyle { element: Some(element.clone()), pseudo: pseudo_named(pseudo) };
     property_named(property).map(|property| style.value_of(&property)).unwrap_or_default()
+}
+
+pub fn computed_value(element: &Gc<Element>, property: &str) -> String {
+    computed_pseudo_value(element, "", property)
 }
 
 impl ComputedStyle {

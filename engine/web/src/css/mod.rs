@@ -22,6 +22,7 @@ pub(crate) mod syntax;
 mod update;
 mod view_transitions;
 
-pub(crate) use computed::computed_value;
+pub use animations::may_move;
+pub use computed::{computed_pseudo_value, computed_value};
 pub use media_query_list::media_matches;
 pub use update::update_style;

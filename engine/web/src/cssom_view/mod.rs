@@ -19,9 +19,12 @@ use tine_layout::{Affine, Layout, Point, Quad, Rect, Size};
 
 pub use self::screenshot::screenshot;
 pub(crate) use self::screenshot::{fetch_backgrounds, fetch_picture, request_backgrounds, with_resources};
-pub use self::scrolling::{reveal, scroll_by_wheel, scroll_into_view_if_needed, scroll_to_anchor, scroll_to_top};
+pub use self::scrolling::{
+    ScrollLogicalPosition, align_both, reveal, scroll_by_wheel, scroll_into_view_if_needed, scroll_to_anchor,
+    scroll_to_top,
+};
 pub(crate) use self::used_values::used_value;
-use crate::browser::Frame;
+use crate::browser::{Frame, Page};
 use crate::html::rendering::request_frame;
 use crate::prelude::*;
 
@@ -109,6 +112,26 @@ pub fn viewport_to_page(node: NodeId) -> Option<Affine> {
 /// The border areas of an element, or the lines of a text node, in the viewport of its document.
 pub fn quads(node: NodeId) -> Vec<Quad> {
     with_layout(node, |layout, dom| Some(layout.quads(dom, node))).unwrap_or_default()
+}
+
+/// An element with `display: contents` is where its first box is.
+fn first_box(id: NodeId) -> Option<(NodeId, Rect)> {
+    with_layout(id, |layout, dom| {
+        dom.inclusive_descendants(id).find_map(|node| Some((node, layout.bounding_rect(dom, node)?)))
+    })
+}
+
+/// Where a pointer can reach a node.
+pub fn content_quads(node: NodeId) -> Vec<Quad> {
+    quads(first_box(node).map_or(node, |(boxed, _)| boxed))
+}
+
+/// The part of a page's document that is in view, and the whole of it.
+pub fn page_areas(page: &Page) -> Option<(Rect, Rect)> {
+    let document = page.main_frame.document().id;
+    with_layout(document, |layout, _| {
+        Some((layout.viewport().to_rect() + layout.scroll_offset(document), layout.scroll_size(document)?.to_rect()))
+    })
 }
 
 pub fn bounding_rect(node: NodeId) -> Option<Rect> {

@@ -139,9 +139,16 @@ pub fn scroll_to_anchor(element: NodeId) {
     align(element, [ScrollLogicalPosition::Nearest, ScrollLogicalPosition::Start].map(Alignment::Always));
 }
 
-/// Centres a rectangle of a node's viewport, unless all of it can be seen.
-pub fn reveal(node: NodeId, rect: Rect) {
-    scroll_into_view(node, rect, [Alignment::CenterIfNeeded; 2]);
+pub fn align_both(element: NodeId, position: ScrollLogicalPosition) {
+    align(element, [Alignment::Always(position); 2]);
+}
+
+/// Centres a node, or a part measured from its corner, unless all of that can be seen. Returns whether it has a box.
+pub fn reveal(node: NodeId, part: Option<Rect>) -> bool {
+    let Some((boxed, bounds)) = super::first_box(node) else { return false };
+    let area = part.map_or(bounds, |part| part + bounds.origin().to_vec2());
+    scroll_into_view(boxed, area, [Alignment::CenterIfNeeded; 2]);
+    true
 }
 
 submit!(RenderingStep { stage: Stage::Scroll, run: fire_scroll_events });

@@ -49,3 +49,4 @@ pub use ranges::AbstractRange;
 pub use ranges::{Range, Selection, StaticRange};
 pub use shadow_root::ShadowRoot;
 pub use token_list::DOMTokenList;
+pub use xpath::elements_at_path;

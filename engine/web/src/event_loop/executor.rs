@@ -94,7 +94,7 @@ impl Spawned {
             .get_mut(&self)
             .and_then(|entry| Some((entry.future.take()?, entry.waker.clone(), entry.owner)));
         let Some((mut future, waker, owner)) = taken else { return };
-        owner.into_iter().for_each(crate::browser::regional::enter_owner);
+        owner.into_iter().for_each(super::enter);
         if future.as_mut().poll(&mut Context::from_waker(&waker)).is_ready() {
             return self.cancel();
         }

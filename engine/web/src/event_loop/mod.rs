@@ -8,6 +8,7 @@ mod executor;
 mod fair_lock;
 mod gate;
 mod timers;
+mod watch;
 
 use std::collections::VecDeque;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -20,7 +21,8 @@ use tine_js::{Collector, Vm};
 pub use self::executor::{SharedWakeups, Spawned, spawn_for};
 pub use self::fair_lock::{FairLock, Ticket, locked};
 pub use self::gate::{Gate, GateHold};
-pub use self::timers::{Timer, next_timer_in, set_timer_for, sleep};
+pub use self::timers::{Timer, has_timer_within, next_timer_in, set_timer_for, sleep};
+pub use self::watch::Watch;
 use crate::prelude::*;
 
 /// Names work that is cancelled together.
@@ -76,6 +78,12 @@ pub fn is_idle() -> bool {
     TASKS.get().borrow().is_empty()
 }
 
+/// Comes before any work of a page.
+pub fn enter(owner: Owner) {
+    crate::browser::regional::enter_owner(owner);
+    Watch::Script.note();
+}
+
 /// Runs the work that is ready. What that work queues waits for the next call, so that no page starves the socket.
 pub fn run_ready() {
     timers::queue_due();
@@ -83,12 +91,13 @@ pub fn run_ready() {
     let ready = TASKS.get().borrow().len();
     for _ in 0..ready {
         let Some((owner, task)) = TASKS.get().borrow_mut().pop_front() else { break };
-        owner.into_iter().for_each(crate::browser::regional::enter_owner);
+        owner.into_iter().for_each(enter);
         // The panic hook has reported it. Other pages, and most often this one, can go on.
         let _ = catch_unwind(AssertUnwindSafe(task));
         checkpoint();
     }
     crate::html::rendering::request_frame_if_changed();
+    watch::wake_changed();
     if Collector::is_due() {
         crate::dom::tree::collect_garbage();
     }
@@ -104,6 +113,7 @@ pub fn wait(socket: Option<(BorrowedFd, PollFlags)>, limit: Option<Duration>) ->
     let _ = ppoll(&mut fds, timeout.map(Into::into), None);
     let is_ready = |index: usize| fds.get(index).is_some_and(|fd| fd.any() == Some(true));
     if is_ready(0) {
+        Watch::Script.note();
         queue_task(|| Vm::current().run_deferred_work());
     }
     if is_ready(1) {

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
+
 use super::{OwnedTask, Owner, Task, clock};
 use crate::prelude::*;
 
 /// Timers run in the order of this key: when they are due, and then when they were set.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Timer {
     due_microseconds: u64,
     serial: u64,
@@ -16,6 +18,8 @@ struct Timers {
     waiting: BTreeMap<Timer, OwnedTask>,
     /// Those whose task is queued, and can still be cancelled.
     due: BTreeMap<Timer, OwnedTask>,
+    /// The waiting ones that belong to an interval.
+    repeating: FxHashSet<Timer>,
     serial: u64,
 }
 
@@ -50,8 +54,14 @@ impl Timer {
         drop(self.take());
     }
 
+    pub(crate) fn mark_repeating(self) {
+        let timers = &mut *TIMERS.get().borrow_mut();
+        timers.repeating.extend(timers.waiting.contains_key(&self).then_some(self));
+    }
+
     fn take(self) -> Option<Task> {
         let mut timers = TIMERS.get().borrow_mut();
+        timers.repeating.remove(&self);
         timers.due.remove(&self).or_else(|| timers.waiting.remove(&self)).map(|(_, task)| task)
     }
 }
@@ -59,6 +69,13 @@ impl Timer {
 pub fn next_timer_in() -> Option<Duration> {
     let due = TIMERS.get().borrow().waiting.first_key_value()?.0.due_microseconds;
     Some(Duration::from_micros(due.saturating_sub(microseconds(clock::running()))))
+}
+
+/// Whether a page's own timer is due that soon.
+pub fn has_timer_within(delay_ms: f64, counts_intervals: bool) -> bool {
+    let (timers, end) = (TIMERS.get().borrow(), microseconds(clock::running() + delay_ms));
+    let mut soon = timers.waiting.iter().take_while(|(timer, _)| timer.due_microseconds <= end);
+    soon.any(|(timer, (owner, _))| owner.is_some() && (counts_intervals || !timers.repeating.contains(timer)))
 }
 
 pub(super) fn queue_due() {

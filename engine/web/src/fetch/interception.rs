@@ -30,7 +30,17 @@ pub struct Interceptor {
     pub log_in: RefCell<Option<Rc<LogIn>>>,
 }
 
+type Answer = dyn Fn(&tine_net::Request) -> Option<Interception>;
+
+/// Kept in a context's state. It may answer a request in the server's place, before any [`Interceptor`] hears of it.
+#[derive(Default)]
+pub struct StandIn(pub RefCell<Option<Rc<Answer>>>);
+
 pub(super) async fn decide(exchange: &Exchange, request: tine_net::Request) -> Interception {
+    let stand_in = exchange.page.context.state.get::<StandIn>().0.borrow().clone();
+    if let Some(answer) = stand_in.and_then(|stand_in| stand_in(&request)) {
+        return answer;
+    }
     let interceptor = exchange.page.state.get::<Interceptor>().decide.borrow().clone();
     match interceptor {
         Some(decide) => decide(exchange, request).await,

@@ -17,7 +17,7 @@ mod response;
 
 pub use algorithm::fetch;
 pub use exchange::{Exchange, OpenRequests, Progress};
-pub use interception::{Challenge, Interception, Interceptor};
+pub use interception::{Challenge, Interception, Interceptor, StandIn};
 pub use network::{Login, Network};
 pub use referrer::ReferrerPolicy;
 pub use request::{CacheMode, Credentials, Destination, Mode, Redirect, Request, Requester};

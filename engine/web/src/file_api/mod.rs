@@ -2,6 +2,7 @@
 
 mod blob;
 mod blob_url;
+mod from_disk;
 mod reader;
 
 pub use blob::{Blob, BlobData, File};

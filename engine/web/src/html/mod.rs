@@ -28,7 +28,7 @@ pub mod rejections;
 pub mod rendering;
 pub mod script;
 pub mod scripting;
-mod storage;
+pub mod storage;
 pub mod structured_clone;
 mod timers;
 mod toggle_event;

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use super::script;
 use crate::browser;
-use crate::event_loop::{self, clock};
+use crate::event_loop::{self, Timer, Watch, clock};
 use crate::prelude::*;
 
-pub(crate) const FRAME_INTERVAL_MS: f64 = 1000.0 / 60.0;
+pub const FRAME_INTERVAL_MS: f64 = 1000.0 / 60.0;
 
 /// The parts of a frame, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ inventory::collect!(RenderingStep);
 
 #[derive(Default)]
 struct Schedule {
-    is_requested: Cell<bool>,
+    requested: Cell<Option<Timer>>,
     /// On the running clock.
     last_frame: Cell<f64>,
     /// On the real clock.
@@ -50,9 +50,23 @@ static SCHEDULE: Local<Schedule> = Local::new(Schedule::default);
 
 pub fn request_frame() {
     let schedule = SCHEDULE.get();
-    if !schedule.is_requested.replace(true) {
-        event_loop::set_timer_for(None, schedule.last_frame.get() + FRAME_INTERVAL_MS - clock::running(), run_frame);
+    if schedule.requested.get().is_none() {
+        let delay = schedule.last_frame.get() + FRAME_INTERVAL_MS - clock::running();
+        schedule.requested.set(Some(event_loop::set_timer_for(None, delay, run_frame)));
     }
+}
+
+/// Runs the next frame ahead of its time, if there is to be one.
+pub fn run_requested_frame() -> bool {
+    request_frame_if_changed();
+    SCHEDULE.get().requested.get().map(Timer::cancel).inspect(|()| run_frame()).is_some()
+}
+
+/// Whether a script waits for the next frame.
+pub fn has_frame_callbacks(page: &browser::Page) -> bool {
+    let mut all =
+        page.frames().into_iter().filter_map(|frame| frame.window().attachment::<FrameCallbacks>(FRAME_CALLBACKS));
+    all.any(|callbacks| !callbacks.waiting.borrow().is_empty())
 }
 
 pub(crate) fn request_frame_if_changed() {
@@ -68,7 +82,8 @@ fn run_frame() {
         steps
     });
     let schedule = SCHEDULE.get();
-    schedule.is_requested.set(false);
+    schedule.requested.take();
+    Watch::Frame.note();
     schedule.last_frame.set(clock::running());
     schedule.frame_time.set(clock::real());
     schedule.rendered_version.set(dom().version());

@@ -9,7 +9,7 @@ use crate::prelude::*;
 /// the stack. Code of a document that has been unloaded does not run.
 pub fn run(realm: Realm, script: impl FnOnce() -> Result<Value>) -> Option<Value> {
     let scope = realm.global_native::<GlobalScope>().filter(|scope| scope.is_active())?;
-    browser::regional::enter(&scope);
+    event_loop::enter(scope.owner);
     let result = script().inspect_err(|thrown| report_exception(realm, thrown)).ok();
     event_loop::checkpoint();
     result

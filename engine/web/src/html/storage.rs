@@ -28,6 +28,28 @@ pub(crate) fn copy_session(opener: &browser::Page, popup: &browser::Page) {
     popup.state.get::<Areas>().0.replace(opener.state.get::<Areas>().0.borrow().iter().map(copy).collect());
 }
 
+/// The `localStorage` of each origin that has some.
+pub fn local_items(context: &browser::Context) -> BTreeMap<String, Vec<(String, String)>> {
+    let areas = context.state.get::<Areas>();
+    let items = |area: &Area| {
+        area.items.borrow().iter().map(|(key, value)| (key.clone(), String::from_utf16_lossy(&value.0))).collect()
+    };
+    let areas = areas.0.borrow();
+    let filled = areas.iter().filter(|(_, area)| !area.items.borrow().is_empty());
+    filled.map(|(origin, area)| (origin.ascii_serialization(), items(area))).collect()
+}
+
+pub fn clear_local(context: &browser::Context) {
+    context.state.get::<Areas>().0.borrow().values().for_each(|area| drop((area.items.take(), area.size.take())));
+}
+
+/// Replaces an origin's `localStorage`, without events.
+pub fn fill_local<'a>(context: &browser::Context, origin: Origin, items: impl Iterator<Item = (&'a str, &'a str)>) {
+    let area = context.state.get::<Areas>().0.borrow_mut().entry(origin).or_default().clone();
+    area.items.replace(items.map(|(key, value)| (key.into(), Utf16(value.encode_utf16().collect()))).collect());
+    area.size.set(area.items.borrow().iter().map(|(key, value)| key.encode_utf16().count() + value.0.len()).sum());
+}
+
 #[derive(Native)]
 #[native(exotic)]
 pub struct Storage {

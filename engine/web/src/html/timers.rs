@@ -65,7 +65,11 @@ impl ScriptTimer {
         let nesting = active.nesting.get().saturating_add(1);
         let delay =
             self.delay_ms.max(if nesting > MAX_FREE_NESTING { MIN_NESTED_DELAY_MS } else { self.repeats.into() });
+        let repeats = self.repeats;
         let timer = scope.set_timer(f64::from(delay) - elapsed_ms, move || self.fire(nesting));
+        if repeats {
+            timer.mark_repeating();
+        }
         active.timers.borrow_mut().insert(id, timer);
     }
 

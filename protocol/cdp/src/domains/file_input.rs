@@ -1,12 +1,9 @@
 //! The commands of the DOM and Page domains that stand in for the user at a control: focus, and the file chooser.
 
-use std::path::Path;
-use std::time::UNIX_EPOCH;
-
 use tine_dom::local_name;
 use tine_web::dom::Element;
 use tine_web::dom::tree::native;
-use tine_web::file_api::{BlobData, File};
+use tine_web::file_api::File;
 use tine_web::html::focus;
 use tine_web::html::forms::{HTMLInputElement, InputType};
 
@@ -30,35 +27,6 @@ async fn focus_node(_: Rc<Session>, params: NodeParams) -> Result<Done> {
     Ok(Done {})
 }
 
-/// A folder stands for all the files in it.
-fn read_into(files: &mut Vec<Gc<File>>, path: &Path, folder: Option<&str>) -> std::io::Result<()> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let relative_path = folder.map(|folder| format!("{folder}/{name}"));
-    if path.is_dir() {
-        let folder = relative_path.unwrap_or(name);
-        return path.read_dir()?.try_for_each(|entry| read_into(files, &entry?.path(), Some(&folder)));
-    }
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(std::io::Error::other("not a regular file"));
-    }
-    let modified = metadata.modified()?.duration_since(UNIX_EPOCH).map(|time| time.as_secs_f64() * 1000.0);
-    let kind = mime_guess::from_path(path).first_raw().unwrap_or_default();
-    let mut file = File::new(BlobData::new(std::fs::read(path)?, kind), name, modified.ok());
-    file.relative_path = relative_path.unwrap_or_default();
-    files.push(Gc::new(file));
-    Ok(())
-}
-
-pub fn read_files(paths: &[String]) -> Result<Vec<Gc<File>>> {
-    let mut files = Vec::new();
-    for path in paths {
-        read_into(&mut files, Path::new(path), None)
-            .map_err(|error| Error::from(format!("Cannot read {path}: {error}").as_str()))?;
-    }
-    Ok(files)
-}
-
 #[derive(Deserialize)]
 struct SetFiles {
     #[serde(flatten)]
@@ -68,7 +36,7 @@ struct SetFiles {
 
 async fn set_file_input_files(_: Rc<Session>, params: SetFiles) -> Result<Done> {
     let input = params.node.find()?.cast::<HTMLInputElement>().filter(|input| input.kind() == InputType::File);
-    input.ok_or("Node is not a file input element")?.choose_files(read_files(&params.files)?);
+    input.ok_or("Node is not a file input element")?.choose_files(File::read_all(&params.files)?);
     Ok(Done {})
 }
 

@@ -34,19 +34,11 @@ fn numbers(corners: [tine_layout::Point; 4]) -> Vec<f64> {
     corners.iter().flat_map(|corner| [corner.x, corner.y]).collect()
 }
 
-/// An element with `display: contents` is where its first box is.
-fn first_box(id: tine_dom::NodeId) -> Option<(tine_dom::NodeId, Rect)> {
-    with_layout(id, |layout, dom| {
-        dom.inclusive_descendants(id).find_map(|node| Some((node, layout.bounding_rect(dom, node)?)))
-    })
-}
-
 async fn get_content_quads(_: Rc<Session>, params: NodeParams) -> Result<Json> {
     let node = params.find()?;
     let outward = cssom_view::viewport_to_page(node.id).ok_or("Could not compute content quads.")?;
-    let boxed = first_box(node.id).map_or(node.id, |(boxed, _)| boxed);
     let quads: Vec<Vec<f64>> =
-        cssom_view::quads(boxed).iter().map(|quad| numbers(quad.0.map(|corner| outward * corner))).collect();
+        cssom_view::content_quads(node.id).iter().map(|quad| numbers(quad.0.map(|corner| outward * corner))).collect();
     Ok(json!({ "quads": quads }))
 }
 
@@ -79,8 +71,9 @@ async fn scroll_into_view_if_needed(_: Rc<Session>, params: ScrollIntoView) -> R
     if !dom()[id].is_connected() {
         return Err("Node is detached from document".into());
     }
-    let (node, bounds) = first_box(id).ok_or("Node does not have a layout object")?;
-    cssom_view::reveal(node, params.rect.map_or(bounds, |area| Rect::from(area) + bounds.origin().to_vec2()));
+    if !cssom_view::reveal(id, params.rect.map(Rect::from)) {
+        return Err("Node does not have a layout object".into());
+    }
     Ok(Done {})
 }
 
@@ -90,13 +83,8 @@ struct Location {
     y: f64,
 }
 
-/// The part of a page's document that is in view, and the whole of it.
 pub fn page_areas(page: &Page) -> Result<(Rect, Rect)> {
-    let document = page.main_frame.document().id;
-    let areas = with_layout(document, |layout, _| {
-        Some((layout.viewport().to_rect() + layout.scroll_offset(document), layout.scroll_size(document)?.to_rect()))
-    });
-    areas.ok_or_else(|| "The page is closed".into())
+    cssom_view::page_areas(page).ok_or_else(|| "The page is closed".into())
 }
 
 async fn get_node_for_location(session: Rc<Session>, location: Location) -> Result<Json> {

@@ -2,7 +2,6 @@
 
 use tine_web::input::drag::{self, Item, Payload};
 
-use super::file_input::read_files;
 use super::input::PositionParams;
 use crate::prelude::*;
 
@@ -75,7 +74,7 @@ async fn dispatch_drag_event(session: Rc<Session>, DragEvent { r#type, position,
     let texts = data.items.into_iter().map(|item| Item::text(&item.mime_type, item.data));
     let is_allowed = |index: &usize| data.drag_operations_mask & OPERATIONS[*index].1 != 0;
     let payload = Payload {
-        items: texts.chain(read_files(&data.files)?.into_iter().map(Item::file)).collect(),
+        items: texts.chain(tine_web::file_api::File::read_all(&data.files)?.into_iter().map(Item::file)).collect(),
         allowed: ALLOWED[(0..OPERATIONS.len()).filter(is_allowed).map(|index| 1 << index).sum::<usize>()],
     };
     match (&*session.page()?, r#type.as_str()) {

@@ -8,6 +8,7 @@ mod geometry;
 mod input;
 mod input_drag;
 mod io;
+mod locator_program;
 mod log;
 mod network;
 mod page;

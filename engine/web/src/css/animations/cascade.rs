@@ -210,6 +210,22 @@ impl CssLink {
         }
     }
 
+    /// Empty if they are not known yet.
+    pub fn properties(&self) -> Vec<String> {
+        if self.key.is_transition {
+            return vec![self.key.name.clone()];
+        }
+        let dom = dom();
+        let all = dom.get(self.key.element()).and_then(|element| dom.animations(element.owner));
+        let values = all.and_then(|all| {
+            let sets = all.sets.read();
+            let set = sets.get(&self.key.owner)?;
+            let own = set.animations.iter().find(|animation| *animation.name == self.key.name)?;
+            set.get_value_map_for_active_animations(own.started_at)
+        });
+        values.iter().flat_map(|values| values.keys()).map(|property| property.as_borrowed().name().into()).collect()
+    }
+
     /// <https://drafts.csswg.org/css-animations-2/#event-dispatch>, and the same for transitions.
     pub fn queue_events(&self, animation: &Animation) {
         let (Some(target), now, timing) = (animation.target(), animation.position(), animation.timing()) else {

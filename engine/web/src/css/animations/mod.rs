@@ -8,8 +8,10 @@ mod cascade;
 mod effect;
 mod events;
 mod keyframes;
+mod motion;
 mod signal;
 mod timeline;
 mod timing;
 
+pub use motion::may_move;
 pub(super) use timeline::DocumentTimeline;

@@ -84,7 +84,7 @@ impl DocumentTimeline {
         request_frame();
     }
 
-    fn list(&self) -> Vec<Gc<Animation>> {
+    pub(super) fn list(&self) -> Vec<Gc<Animation>> {
         self.animations.borrow().values().cloned().collect()
     }
 

@@ -73,6 +73,17 @@ fn to_item(dom: &tine_dom::Dom, id: NodeId) -> Item {
     attr.element.map_or(Item(id, None), |element| Item(element, index(element)))
 }
 
+/// `None` for an invalid path.
+pub fn elements_at_path(path: &str, context: NodeId) -> Option<Vec<NodeId>> {
+    let (dom, expression) = (dom(), syntax::parse(path, &|_| None).ok()?);
+    let items = Context { dom: &dom, item: Item(context, None), position: 1, size: 1 }
+        .evaluate(&expression)
+        .ok()?
+        .nodes()
+        .ok()?;
+    Some(items.into_iter().filter(|item| item.1.is_none() && dom[item.0].is_element()).map(|item| item.0).collect())
+}
+
 fn to_node(Item(id, attribute): Item) -> Gc<Node> {
     node(attribute.map_or(id, |index| write(|dom| dom.attr_node(id, &dom.element(id).attributes[index].name.clone()))))
 }

@@ -57,7 +57,7 @@ impl Node {
 
 #[interface]
 impl Document {
-    fn has_focus(&self) -> bool {
+    pub fn has_focus(&self) -> bool {
         self.frame().is_some_and(|own| {
             std::iter::successors(Some(super::focused_frame(&own.page())), |frame| frame.parent())
                 .any(|frame| frame.id == own.id)

@@ -34,7 +34,7 @@ fn text_of(dom: &Dom, option: NodeId) -> String {
     )
 }
 
-pub(super) fn value_of(dom: &Dom, option: NodeId) -> String {
+pub fn value_of(dom: &Dom, option: NodeId) -> String {
     dom[option].attribute(&local_name!("value")).map_or_else(|| text_of(dom, option), Into::into)
 }
 

@@ -190,7 +190,7 @@ impl HTMLSelectElement {
     }
 
     #[get]
-    fn value(&self) -> String {
+    pub fn value(&self) -> String {
         self.first_chosen().map(|option| value_of(&dom(), option)).unwrap_or_default()
     }
 

@@ -133,7 +133,7 @@ impl HTMLInputElement {
     }
 
     #[get]
-    fn indeterminate(&self) -> bool {
+    pub fn indeterminate(&self) -> bool {
         self.is_indeterminate.get()
     }
 

@@ -173,7 +173,7 @@ impl HTMLInputElement {
     }
 
     #[set]
-    fn set_value(&self, value: NullAsEmpty) -> Result<()> {
+    pub fn set_value(&self, value: NullAsEmpty) -> Result<()> {
         match self.kind() {
             InputType::File if value.0.is_empty() => self.clear_files(),
             InputType::File => return Err(Throw::dom("InvalidStateError", "A file input can only be emptied.")),

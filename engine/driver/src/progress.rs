@@ -1,0 +1,127 @@
+//! One operation's time limit and log, and the only way in which it waits.
+
+use std::pin::pin;
+
+use futures::future::{Either, select};
+use tine_web::event_loop::{self, Watch, clock};
+
+use crate::call_log::CallLog;
+use crate::prelude::*;
+
+/// A page that is in the middle of its work gets this long to finish before a parked step looks at it again.
+const BUSY_LIMIT_MS: f64 = 20.0;
+
+pub struct Progress {
+    pub page: Rc<Page>,
+    limit_ms: f64,
+    /// On the running clock.
+    deadline: f64,
+    log: RefCell<CallLog>,
+}
+
+impl Progress {
+    /// A limit of zero stands for none.
+    pub fn new(page: &Rc<Page>, limit_ms: f64) -> Progress {
+        let deadline = if limit_ms > 0.0 { clock::running() + limit_ms } else { f64::INFINITY };
+        Progress { page: page.clone(), limit_ms, deadline, log: RefCell::default() }
+    }
+
+    pub fn log(&self, line: impl Into<String>) {
+        self.log.borrow_mut().add(line.into());
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        self.log.borrow().lines()
+    }
+
+    fn check(&self) -> Result<()> {
+        match clock::running() {
+            _ if self.page.is_closed() => Err(Error::Closed),
+            now if now >= self.deadline => Err(Error::Timeout(self.limit_ms)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Waits for `work`, but not past the time limit or the end of the page.
+    pub async fn race<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        self.check()?;
+        let limit = pin!(event_loop::sleep((self.deadline - clock::running()).min(f64::from(u32::MAX))));
+        let closing = pin!(async {
+            while !self.page.is_closed() {
+                Watch::Page.changed().await;
+            }
+        });
+        match select(pin!(work), select(limit, closing)).await {
+            Either::Left((outcome, _)) => Ok(outcome),
+            Either::Right((Either::Left(_), _)) => Err(Error::Timeout(self.limit_ms)),
+            Either::Right(_) => Err(Error::Closed),
+        }
+    }
+
+    /// Ends an attempt that can be repeated at once.
+    pub(crate) async fn pause(&self) -> Result<()> {
+        self.log.borrow_mut().end_attempt();
+        self.race(event_loop::next_task()).await
+    }
+
+    /// Waits until something has happened that the operation could depend on.
+    pub async fn park(&self, watch: Watch) -> Result<()> {
+        self.log.borrow_mut().end_attempt();
+        self.race(watch.changed()).await?;
+        let_page_finish().await;
+        Ok(())
+    }
+
+    /// Tries `attempt` now and after each change, until it gives something.
+    pub async fn retry<T>(&self, watch: Watch, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+        loop {
+            if self.page.is_closed() {
+                return Err(Error::Closed);
+            }
+            match attempt()? {
+                Some(outcome) => return Ok(outcome),
+                None => self.park(watch).await?,
+            }
+        }
+    }
+
+    /// Waits until the page is not about to be replaced, and no overlay that has a handler shows.
+    pub async fn clear_the_way(&self) -> Result<()> {
+        self.outlast_navigation().await?;
+        crate::overlays::clear(self).await?;
+        self.outlast_navigation().await
+    }
+
+    async fn outlast_navigation(&self) -> Result<()> {
+        let frame = &self.page.main_frame;
+        if frame.loading.is_navigating() {
+            self.log("  waiting for navigation to finish...");
+            self.retry(Watch::Page, || Ok((!frame.loading.is_navigating()).then_some(()))).await?;
+            self.log(format!("  navigated to \"{}\"", frame.document().current_url()));
+        }
+        Ok(())
+    }
+
+    /// Like [`Progress::retry`], with the way cleared before each attempt.
+    pub async fn retry_when_clear<T>(&self, watch: Watch, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+        loop {
+            self.clear_the_way().await?;
+            if let Some(outcome) = self.retry(watch, || attempt().map(Some)).await? {
+                return Ok(outcome);
+            }
+            self.park(watch).await?;
+        }
+    }
+
+    pub async fn sleep(&self, delay_ms: f64) -> Result<()> {
+        if delay_ms > 0.0 { self.race(event_loop::sleep(delay_ms)).await } else { Ok(()) }
+    }
+}
+
+/// Lets the queued tasks run, and those that they queue, so that no one pays for laying out a half-rendered page.
+pub async fn let_page_finish() {
+    let end = clock::running() + BUSY_LIMIT_MS;
+    while (!event_loop::is_idle() || event_loop::has_timer_within(0.0, false)) && clock::running() < end {
+        event_loop::next_task().await;
+    }
+}

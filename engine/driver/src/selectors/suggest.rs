@@ -1,0 +1,61 @@
+//! Finds a selector that picks out one element, of the kind that a test would best use.
+
+use super::query::Query;
+use super::{Css, Part, RoleQuery, Selector};
+use crate::prelude::*;
+
+const MAX_TEXT_CHARACTERS: usize = 80;
+
+/// Best first.
+fn candidates(page: &Inspector, element: NodeId) -> Vec<Part> {
+    let is_usable = |text: &String| !text.is_empty() && text.chars().count() <= MAX_TEXT_CHARACTERS;
+    let patterns = |text: Option<String>, collapses_space| {
+        let text = text.filter(is_usable);
+        [false, true]
+            .into_iter()
+            .filter_map(move |is_exact| Some(Pattern::for_locator(text.as_ref()?, is_exact, collapses_space)))
+    };
+    let by_attribute = |name: &'static str| {
+        let to_part =
+            move |pattern| Part::Attribute { names: vec![name.into()], pattern, is_test_id: name == "data-testid" };
+        patterns(page.attribute(element, name).map(Into::into), false).map(to_part)
+    };
+    let role = Some(page.role(element)).filter(|role| !matches!(*role, "" | "generic" | "none" | "presentation"));
+    let by_role =
+        |name| role.map(|role| Part::Role(Box::new(RoleQuery { role: role.into(), name, ..RoleQuery::default() })));
+    let by_css = |css: Option<String>| css.and_then(|css| Css::parse(&css).ok()).map(Part::Css);
+    let identifier = |name: &str| {
+        let mut escaped = String::new();
+        cssparser::serialize_identifier(name, &mut escaped).ok().map(|()| escaped)
+    };
+    let label = page.labels(element).first().map(|&label| page.with_text(label, collapse));
+    let names = patterns(role.map(|_| page.name(element, false)), true);
+    (by_attribute("data-testid").skip(1))
+        .chain(names.filter_map(|name| by_role(Some(name))))
+        .chain(by_attribute("placeholder"))
+        .chain(patterns(label.or(page.attribute(element, "aria-label").map(Into::into)), true).map(Part::Label))
+        .chain(by_attribute("alt"))
+        .chain(patterns(Some(page.with_text(element, collapse)), true).map(Part::Text))
+        .chain(by_attribute("title"))
+        .chain(by_css(page.attribute(element, "id").and_then(identifier).map(|id| format!("#{id}"))))
+        .chain(by_role(None))
+        .chain(by_css(identifier(page.tag(element))))
+        .collect()
+}
+
+pub fn suggest(element: NodeId) -> Selector {
+    inspect(element, |page| {
+        let place = |part: Part| {
+            let found = Query::new(page).run(std::slice::from_ref(&part), page.dom[element].owner).ok()?;
+            Some((found.iter().position(|&other| other == element)?, found.len(), part))
+        };
+        let mut first = None;
+        for (index, count, part) in candidates(page, element).into_iter().filter_map(place) {
+            if count == 1 {
+                return Selector { parts: vec![part] };
+            }
+            first.get_or_insert(vec![part, Part::Nth(index as i64)]);
+        }
+        Selector { parts: first.unwrap_or_default() }
+    })
+}
