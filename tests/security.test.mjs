@@ -142,3 +142,17 @@ test('a page that requires Trusted Types cannot pass strings to sinks', async (t
   assert.deepEqual(await outcome(create('own') + sinks("policy.createHTML('<b>')", "policy.createScript('1')")), ['eval', 'handler', 'markup', 'text']);
   assert.deepEqual(await outcome(create('default') + sinks("'<b>'", "'1'")), ['eval', 'handler', 'markup', 'text']);
 });
+
+test('a permissions policy decides which documents may use a feature', async (t) => {
+  const frame = (name, allow) => `<iframe name=${name} allow="${allow}" src="${fixture.site.otherOrigin}${reply({ body: name })}"></iframe>`;
+  const body = frame('plain', '') + frame('allowed', 'geolocation; fullscreen') + frame('other', "geolocation 'self'; fullscreen 'none'");
+  async function outcome(headers) {
+    const [, page] = await run(t, headers, body, { permissions: ['geolocation'], geolocation: { latitude: 1, longitude: 2 } });
+    const ask = () => new Promise((resolve) => navigator.geolocation.getCurrentPosition(() => resolve('yes'), () => resolve('no')))
+      .then((answer) => `${answer} ${document.fullscreenEnabled}`);
+    return Promise.all([page, ...['plain', 'allowed', 'other'].map((name) => page.frame(name))].map((frame) => frame.evaluate(ask)));
+  }
+  assert.deepEqual(await outcome({}), ['yes true', 'no false', 'yes true', 'no false']);
+  assert.deepEqual(await outcome({ 'permissions-policy': 'geolocation=(), fullscreen=(self)' }), ['no true', 'no false', 'no false', 'no false']);
+  assert.deepEqual(await outcome({ 'permissions-policy': `geolocation=(self "${fixture.site.otherOrigin}")` }), ['yes true', 'no false', 'yes true', 'no false']);
+});

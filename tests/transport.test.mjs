@@ -2,17 +2,22 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
 import http2 from 'node:http2';
 import net from 'node:net';
+import os from 'node:os';
 import { after, test } from 'node:test';
+import { chromium } from 'playwright-core';
 import { useBrowser } from './lib/browser.mjs';
+import { startTine } from './lib/tine.mjs';
 
 const PASSWORD = `Basic ${btoa('ann:secret')}`;
-const pem = execFileSync('openssl', 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=app.test -keyout - -out -'.split(' '), { stdio: 'pipe' });
+const pem = execFileSync('openssl', 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=app.test -keyout - -out -'.split(' ')
+  .concat('-addext', 'basicConstraints=CA:FALSE', '-addext', 'subjectAltName=DNS:app.test,DNS:www.app.test'), { stdio: 'pipe' });
 
 function describe(request, response) {
-  response.writeHead(200, { 'content-type': 'text/html', 'access-control-allow-origin': '*' });
+  response.writeHead(200, { 'content-type': 'text/html', 'access-control-allow-origin': '*', 'strict-transport-security': 'max-age=60; includeSubDomains' });
   response.end(`${request.httpVersion} ${request.url} ${request.headers['proxy-authorization'] ?? 'anonymous'}`);
 }
 
@@ -59,4 +64,16 @@ test('a secure page cannot load from an insecure server', async (t) => {
   await page.goto('https://app.test/');
   assert.deepEqual([await fetches('http://api.test/'), await fetches('https://api.test/')], [false, true]);
   await assert.rejects(page.evaluate(() => new WebSocket('ws://api.test/')), /SecurityError/);
+});
+
+test('a trusted host can demand TLS for itself and its subdomains', async (t) => {
+  const folder = fs.mkdtempSync(`${os.tmpdir()}/tine-roots-`);
+  fs.writeFileSync(process.env.SSL_CERT_FILE = `${folder}/roots.pem`, pem);
+  const tine = await startTine();
+  t.after(() => tine.stop().then(() => fs.rmSync(folder, { recursive: true })));
+  const page = await (await chromium.connectOverCDP(tine.endpoint)).newPage({ proxy });
+  const visit = async (url) => (await page.goto(url)).url();
+  assert.deepEqual([await visit('http://app.test/a'), await visit('http://app.test/b')], ['http://app.test/a', 'http://app.test/b']);
+  await visit('https://app.test/');
+  assert.deepEqual([await visit('http://www.app.test/c'), await visit('http://api.test/')], ['https://www.app.test/c', 'http://api.test/']);
 });

@@ -83,13 +83,7 @@ impl Element {
 impl Document {
     #[get]
     fn fullscreen_enabled(&self) -> bool {
-        let allows = |window: &Window, container: Gc<Element>| {
-            let listed = container.attribute(&local_name!("allow")).unwrap_or_default();
-            container.window().is_some_and(|outer| outer.origin == window.origin)
-                || container.attribute(&local_name!("allowfullscreen")).is_some()
-                || listed.split(';').any(|rule| rule.split_ascii_whitespace().next() == Some("fullscreen"))
-        };
-        self.default_window().is_some_and(|window| containers(&window).all(|container| allows(&window, container)))
+        self.default_window().is_some_and(|window| crate::security::permissions_policy::allows(&window, "fullscreen"))
     }
 
     #[get]

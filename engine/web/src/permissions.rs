@@ -48,6 +48,10 @@ pub fn decide(context: &Context, change: impl FnOnce(&mut Vec<Decision>)) {
 }
 
 pub(crate) fn state_of(scope: &GlobalScope, name: &str) -> PermissionState {
+    let window = scope.own_realm().and_then(|realm| realm.global_native::<Window>());
+    if window.is_some_and(|window| !crate::security::permissions_policy::allows(&window, name)) {
+        return PermissionState::Denied;
+    }
     let applies = |decision: &&Decision| {
         decision.origin.as_ref().is_none_or(|origin| *origin == scope.origin)
             && decision.name.as_ref().is_none_or(|own| own == name)

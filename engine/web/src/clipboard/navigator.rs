@@ -33,6 +33,9 @@ fn check_reading(window: &Window) -> Result<()> {
 }
 
 fn check_writing(window: &Window) -> Result<()> {
+    if !crate::security::permissions_policy::allows(window, "clipboard-write") {
+        return Err(refusal("The Clipboard API has been blocked by the document's permissions policy."));
+    }
     let is_allowed = window.user_activation().is_active() || check_reading(window).is_ok();
     is_allowed.then_some(()).ok_or_else(|| refusal("Write permission denied."))
 }

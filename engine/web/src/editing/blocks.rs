@@ -87,11 +87,6 @@ fn format(dom: &mut Dom, host: NodeId, lines: &[Line], tag: &str) {
         }
         line.move_into(dom, host, block);
     }
-    // These hold no blocks, so a part of one is split off.
-    let outer = dom[block]
-        .parent
-        .filter(|&outer| outer != host && has_tag(dom, outer, &["h1", "h2", "h3", "h4", "h5", "h6", "p", "pre"]));
-    outer.inspect(|&outer| lift_out(dom, block, outer));
 }
 
 /// Puts an item's content where the item is, which splits its list.

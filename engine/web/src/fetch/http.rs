@@ -19,6 +19,9 @@ const MAX_LOGINS: usize = 4;
 impl Fetch {
     pub async fn fetch_http(&self) -> Result<Response, NetError> {
         let Exchange { request, sent_headers, .. } = &self.exchange;
+        if let Some(redirect) = Network::of(&self.exchange.page.context).strict_hosts.redirect(&request.url) {
+            return Ok(redirect);
+        }
         let is_checked = self.kind == ResponseKind::Cors && request.destination != Destination::Preflight;
         if is_checked {
             self.preflight().await?;
@@ -106,7 +109,11 @@ impl Fetch {
             self.throttle_upload(outgoing.body.as_ref().map_or(0, Bytes::len)).await;
             self.exchange.report_wire_headers(&outgoing.headers);
             let client = network.client(&page.emulation.borrow());
-            client.send(outgoing).await.map(|response| self.take_cookies(response))
+            let response = client.send(outgoing).await?;
+            if !page.emulation.borrow().ignores_certificate_errors {
+                network.strict_hosts.note(&request.url, &response.headers);
+            }
+            Ok(self.take_cookies(response))
         };
         network.cache.fetch(outgoing, mode.into(), send).await
     }

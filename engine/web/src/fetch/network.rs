@@ -10,12 +10,14 @@ use tine_net::{Cache, Client, Proxy};
 use url::Origin;
 
 use crate::browser::{Context, Emulation};
+use crate::security::strict_transport::StrictHosts;
 
 #[derive(Default)]
 pub struct Network {
     /// Set it before the first request.
     pub proxy: OnceLock<Arc<Proxy>>,
     pub cache: Arc<Cache>,
+    pub(crate) strict_hosts: StrictHosts,
     /// The one that checks certificates, and the one that does not.
     clients: [OnceLock<Client>; 2],
     authorizations: Mutex<HashMap<Origin, HeaderValue>>,

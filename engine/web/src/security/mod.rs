@@ -5,8 +5,10 @@ pub(crate) mod framing;
 pub(crate) mod integrity;
 pub(crate) mod isolation;
 pub(crate) mod mixed_content;
+pub(crate) mod permissions_policy;
 mod policies;
 pub(crate) mod sandbox;
+pub(crate) mod strict_transport;
 pub(crate) mod trusted_types;
 mod violation;
 

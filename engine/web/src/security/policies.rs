@@ -8,6 +8,7 @@ use url::Origin;
 
 use super::csp;
 use super::isolation::{EmbedderPolicy, OpenerPolicy};
+use super::permissions_policy::Allowlists;
 use super::sandbox::Sandbox;
 use crate::browser::Emulation;
 use crate::dom::tree::{ElementSteps, Step};
@@ -24,6 +25,8 @@ pub struct Policies {
     pub(crate) embedder: EmbedderPolicy,
     pub(crate) opener: OpenerPolicy,
     pub(crate) sandbox: Sandbox,
+    pub(crate) declared_features: Allowlists,
+    pub(crate) delegated_features: Allowlists,
     pub(crate) forbids_mixed_content: bool,
     pub(crate) is_cross_origin_isolated: bool,
     pub(crate) may_read_files: bool,
@@ -38,6 +41,8 @@ impl Default for Policies {
             embedder: EmbedderPolicy::UnsafeNone,
             opener: OpenerPolicy::UnsafeNone,
             sandbox: Sandbox::empty(),
+            declared_features: Allowlists::default(),
+            delegated_features: Allowlists::default(),
             forbids_mixed_content: false,
             is_cross_origin_isolated: false,
             may_read_files: false,
@@ -60,6 +65,8 @@ impl Policies {
             referrer: ReferrerPolicy::declared_in(&head.headers).unwrap_or_default(),
             embedder,
             opener,
+            declared_features: Allowlists::declared_in(&head.headers, &head.url.origin()),
+            delegated_features: Allowlists::default(),
             forbids_mixed_content: head.url.scheme() == "https",
             is_cross_origin_isolated: embedder != EmbedderPolicy::UnsafeNone && opener == OpenerPolicy::SameOrigin,
             may_read_files: head.url.scheme() == "file",
@@ -70,6 +77,7 @@ impl Policies {
     pub(crate) fn within(mut self, owner: &Element) -> Policies {
         let outer = owner.window().map(|window| window.policies()).unwrap_or_default();
         self.sandbox |= outer.sandbox | super::sandbox::declared_by(owner);
+        self.delegated_features = Allowlists::delegated_by(owner);
         self.forbids_mixed_content |= outer.forbids_mixed_content;
         self.is_cross_origin_isolated = outer.is_cross_origin_isolated && outer.own_origin == self.own_origin;
         self
