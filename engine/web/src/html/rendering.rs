@@ -26,6 +26,7 @@ pub enum Stage {
     FocusFixup,
     ViewTransitions,
     Intersections,
+    AnimationStarts,
 }
 
 /// Runs in every frame for each active document. Register it with `submit!`.

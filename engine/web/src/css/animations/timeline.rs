@@ -217,6 +217,16 @@ fn run_frame(window: &Gc<Window>) {
     }
 }
 
+// As in Chromium, an animation starts in the frame that first shows it. Standing still until the next one would pass
+// a client's test of whether an element has stopped moving.
+submit!(RenderingStep {
+    stage: Stage::AnimationStarts,
+    run: |window| {
+        let animations = DocumentTimeline::of(&window.document()).list();
+        animations.iter().filter(|animation| animation.pending()).for_each(Animation::tick);
+    }
+});
+
 #[derive(Dictionary)]
 struct GetAnimationsOptions {
     subtree: bool,
