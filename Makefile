@@ -1,7 +1,7 @@
 # `setup` may install Rust and Node for this user alone.
 export PATH := $(CURDIR)/.tools/node/bin:$(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: demo test apps lint bench soak release setup
+.PHONY: demo test apps lint bench soak sdk release setup
 
 demo: release
 	node demo/run.mjs
@@ -18,11 +18,12 @@ apps: setup tests/apps/node_modules/.package-lock.json
 tests/apps/node_modules/.package-lock.json: tests/apps/package-lock.json | setup
 	cd tests/apps && npm ci --ignore-scripts --no-audit --no-fund
 
-lint: setup
+lint: sdk
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
 	npx oxlint --deny-warnings
 	npx tsc -p .
+	npx tsc -p tests/types
 
 bench: release
 	scripts/setup.sh chromium-headless-shell
@@ -30,6 +31,9 @@ bench: release
 
 soak: release
 	node bench/soak.mjs
+
+sdk: setup
+	npx tsc -p protocol/sdk
 
 release: setup
 	cargo build --locked --release

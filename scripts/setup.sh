@@ -7,7 +7,7 @@ RUST_VERSION=1.95.0
 NODE_VERSION=22.12.0
 PACKAGES=(
   build-essential ca-certificates curl fonts-dejavu-core fonts-liberation libfontconfig1-dev poppler-utils
-  libjavascriptcoregtk-4.1-dev openssl pkg-config python3 xz-utils "$@"
+  libjavascriptcoregtk-4.1-dev openssl pkg-config python3 python3-django xz-utils "$@"
 )
 
 is_at_least() { [ "$(printf '%s\n' "$2" "$1" | sort -V | head -n 1)" = "$2" ]; }

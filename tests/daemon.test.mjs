@@ -1,17 +1,15 @@
 // Starting, listening, refusing and stopping.
 import assert from 'node:assert/strict';
-import { execFile, execFileSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import os from 'node:os';
 import { text } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
-import { promisify } from 'node:util';
 import { expect } from '@playwright/test';
 import { connect, connectToPage, evaluateInFork } from './lib/cdp.mjs';
 import { serveSite } from './lib/site.mjs';
-import { DEBUG_TINE, processTree, startTine } from './lib/tine.mjs';
+import { DEBUG_TINE, isRunning, processTree, runTine, startTine, useFolder } from './lib/tine.mjs';
 
 let site;
 let tine;
@@ -23,7 +21,7 @@ before(async () => {
 
 after(() => Promise.all([tine.stop(), site.close()]));
 
-const failedStart = (...args) => promisify(execFile)(DEBUG_TINE, ['serve', '--fork', ...args]).then(assert.fail, (error) => error.stderr);
+const failedStart = async (...args) => (await runTine(['serve', '--fork', ...args])).stderr;
 
 test('each profile has an endpoint, and the root has all of them in separate contexts', async () => {
   assert.equal(await evaluateInFork(`${tine.endpoint}/?profile=default-2`, 'document.title'), 'B');
@@ -74,8 +72,7 @@ test('a start that cannot work says why', async () => {
 });
 
 test('a Unix socket is private, and a killed daemon leaves no process and can start again', async (t) => {
-  const folder = fs.mkdtempSync(`${os.tmpdir()}/tine-`);
-  t.after(() => fs.rmSync(folder, { recursive: true }));
+  const folder = useFolder(t);
   const start = () => startTine(['--socket', `${folder}/socket`, '--prepare', `${site.origin}/a`]);
   const first = await start();
   assert.equal(fs.statSync(`${folder}/socket`).mode & 0o777, 0o600);
@@ -83,7 +80,6 @@ test('a Unix socket is private, and a killed daemon leaves no process and can st
   const processes = processTree(first.pid);
   process.kill(first.pid, 'SIGKILL');
   await once(page.socket, 'close');
-  const isRunning = (pid) => fs.existsSync(`/proc/${pid}/exe`);
   await expect.poll(() => processes.filter(isRunning)).toEqual([]);
 
   const second = await start();

@@ -1,18 +1,43 @@
 //! Just enough HTTP to read one request. A full server would own the socket, which has to go to a fork untouched.
 
+use std::io;
+use std::ops::Deref;
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
-use http::{Request, StatusCode};
-use tine_template::MAX_MESSAGE;
+use http::{Request, StatusCode, header};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::{TcpStream, UnixStream};
+use tokio::time::timeout;
 
-const HEAD_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// For the head, for the body and for the reply.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+const LINGER_LIMIT: Duration = Duration::from_secs(1);
+const MAX_HEAD_BYTES: u64 = 64 << 10;
+const MAX_BODY_BYTES: usize = 16 << 20;
 const MAX_HEADERS: usize = 100;
 
+pub trait Stream: AsyncRead + AsyncWrite + AsFd + Unpin + 'static {
+    /// Stops watching the socket, so that a fork's messages do not wake the supervisor.
+    fn release(self) -> io::Result<OwnedFd>;
+}
+
+impl Stream for TcpStream {
+    fn release(self) -> io::Result<OwnedFd> {
+        self.into_std().map(Into::into)
+    }
+}
+
+impl Stream for UnixStream {
+    fn release(self) -> io::Result<OwnedFd> {
+        self.into_std().map(Into::into)
+    }
+}
+
 pub struct Reply {
-    status: StatusCode,
-    content_type: &'static str,
-    body: String,
+    pub status: StatusCode,
+    pub content_type: &'static str,
+    pub body: String,
 }
 
 impl Reply {
@@ -20,48 +45,100 @@ impl Reply {
         Reply { status, content_type: "text/plain; charset=utf-8", body: format!("{text}\n") }
     }
 
-    pub fn json(json: &serde_json::Value) -> Reply {
-        Reply { status: StatusCode::OK, content_type: "application/json", body: format!("{json:#}\n") }
+    pub fn json(status: StatusCode, json: &serde_json::Value) -> Reply {
+        Reply { status, content_type: "application/json", body: format!("{json:#}\n") }
     }
 
-    pub async fn send(self, stream: &mut (impl AsyncWrite + Unpin)) {
+    pub async fn send(self, mut stream: impl Stream) {
         let Reply { status, content_type, body } = self;
+        let challenge = if status == StatusCode::UNAUTHORIZED { "WWW-Authenticate: Bearer\r\n" } else { "" };
         let headers = format!(
-            "Content-Type: {content_type}\r\nContent-Length: {}\r\nX-Content-Type-Options: nosniff",
+            "{challenge}Content-Type: {content_type}\r\nContent-Length: {}\r\nX-Content-Type-Options: nosniff",
             body.len()
         );
-        let _ = stream
-            .write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\nConnection: close\r\n\r\n{body}").as_bytes())
-            .await;
+        let reply = format!("HTTP/1.1 {status}\r\n{headers}\r\nConnection: close\r\n\r\n{body}");
+        let _ = timeout(TIME_LIMIT, stream.write_all(reply.as_bytes())).await;
+        let _ = stream.shutdown().await;
+        // Unread bytes would turn the close into a reset, which can overtake the reply.
+        let _ = timeout(LINGER_LIMIT, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Option<Request<()>>, Box<dyn std::error::Error>> {
+pub struct Head {
+    request: Request<()>,
+    /// All that was read, of which the head has the first `length`.
+    pub bytes: Vec<u8>,
+    length: usize,
+}
+
+impl Deref for Head {
+    type Target = Request<()>;
+
+    fn deref(&self) -> &Request<()> {
+        &self.request
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Option<(Request<()>, usize)>, Box<dyn std::error::Error>> {
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut head = httparse::Request::new(&mut headers);
-    if head.parse(bytes)?.is_partial() {
-        return Ok(None);
-    }
-    let request = Request::builder().method(head.method.unwrap_or_default()).uri(head.path.unwrap_or_default());
-    Ok(Some(head.headers.iter().fold(request, |request, header| request.header(header.name, header.value)).body(())?))
+    let httparse::Status::Complete(length) = head.parse(bytes)? else { return Ok(None) };
+    let version = if head.version == Some(0) { http::Version::HTTP_10 } else { http::Version::HTTP_11 };
+    let request =
+        Request::builder().method(head.method.unwrap_or_default()).uri(head.path.unwrap_or_default()).version(version);
+    let request = head.headers.iter().fold(request, |request, header| request.header(header.name, header.value));
+    Ok(Some((request.body(())?, length)))
 }
 
-/// The body of the result is all that was read.
-pub async fn read_request(stream: &mut (impl AsyncRead + Unpin)) -> Result<Request<Vec<u8>>, Reply> {
-    let read = async {
-        let (mut stream, mut bytes) = (stream.take(MAX_MESSAGE as u64), Vec::with_capacity(1024));
-        while stream.read_buf(&mut bytes).await.is_ok_and(|count| count > 0) {
-            match parse(&bytes) {
-                Ok(Some(request)) => return Ok(request.map(|()| bytes)),
-                Ok(None) => {}
-                Err(error) => {
-                    return Err(Reply::text(StatusCode::BAD_REQUEST, format!("Malformed HTTP request: {error}")));
+fn too_late(_: tokio::time::error::Elapsed) -> Reply {
+    Reply::text(StatusCode::REQUEST_TIMEOUT, format!("The request did not come within {} s", TIME_LIMIT.as_secs()))
+}
+
+impl Head {
+    pub async fn read(stream: &mut impl Stream) -> Result<Head, Reply> {
+        let malformed = |error| Reply::text(StatusCode::BAD_REQUEST, format!("Malformed HTTP request: {error}"));
+        let read = async {
+            let (mut stream, mut bytes) = (stream.take(MAX_HEAD_BYTES), Vec::with_capacity(1024));
+            while stream.read_buf(&mut bytes).await.is_ok_and(|count| count > 0) {
+                if let Some((request, length)) = parse(&bytes).map_err(malformed)? {
+                    return Ok(Head { request, bytes, length });
                 }
             }
+            Err(Reply::text(
+                StatusCode::BAD_REQUEST,
+                format!("The request's head did not end within {MAX_HEAD_BYTES} bytes"),
+            ))
+        };
+        timeout(TIME_LIMIT, read).await.map_err(too_late)?
+    }
+
+    /// What the client sent after the head, as far as it has been read.
+    pub fn surplus(&self) -> &[u8] {
+        &self.bytes[self.length..]
+    }
+
+    pub async fn read_body(&self, stream: &mut impl Stream) -> Result<Vec<u8>, Reply> {
+        let length =
+            self.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
+        let length =
+            length.ok_or_else(|| Reply::text(StatusCode::LENGTH_REQUIRED, "The request needs a Content-Length"))?;
+        if length > MAX_BODY_BYTES {
+            return Err(Reply::text(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("A body may have {} MB", MAX_BODY_BYTES >> 20),
+            ));
         }
-        Err(Reply::text(StatusCode::BAD_REQUEST, format!("The request's head did not end within {MAX_MESSAGE} bytes")))
-    };
-    let late =
-        |_| Reply::text(StatusCode::REQUEST_TIMEOUT, format!("No request came within {} s", HEAD_TIME_LIMIT.as_secs()));
-    tokio::time::timeout(HEAD_TIME_LIMIT, read).await.map_err(late)?
+        let mut body = Vec::new();
+        let _ = timeout(TIME_LIMIT, self.surplus().chain(stream).take(length as u64).read_to_end(&mut body))
+            .await
+            .map_err(too_late)?;
+        (body.len() == length)
+            .then_some(body)
+            .ok_or_else(|| Reply::text(StatusCode::BAD_REQUEST, "The body was cut short"))
+    }
+
+    pub fn query(&self, key: &str) -> Option<String> {
+        let mut pairs = url::form_urlencoded::parse(self.uri().query().unwrap_or_default().as_bytes());
+        pairs.find(|(own, _)| own == key).map(|(_, value)| value.into())
+    }
 }

@@ -4,27 +4,64 @@
 
 mod access;
 mod cli;
+mod commands;
+mod config;
+mod connections;
 mod http;
 mod listeners;
+mod metrics;
+mod peer_user;
+mod processes;
+mod profile_routes;
 mod routes;
+mod secrets;
+mod status;
 mod supervisor;
 mod templates;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use cli::{Command, LogFormat};
+use tracing::Level;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() -> ExitCode {
-    let cli::Command::Serve(options) = cli::Command::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
-    match supervisor::serve(options) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("tine: {error:#}");
-            ExitCode::FAILURE
+fn start_log(format: LogFormat, level: Level) {
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).with_max_level(level);
+    let log = log.log_internal_errors(false);
+    match format {
+        LogFormat::Text => log.init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Serve(options) => {
+            start_log(options.daemon.log_format, Level::INFO);
+            commands::serve(&options)?
+        }
+        Command::Run(options) => {
+            start_log(options.daemon.log_format, Level::WARN);
+            return commands::run(&options);
+        }
+        Command::Status(options) => commands::status(&options)?,
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Command::command(), "tine", &mut std::io::stdout())
+        }
+        Command::RootTemplate { log_format } => {
+            start_log(log_format, Level::WARN);
+            tine_template::run_root()?
         }
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    execute(Command::parse()).unwrap_or_else(|error| {
+        eprintln!("tine: {error:#}");
+        ExitCode::FAILURE
+    })
 }

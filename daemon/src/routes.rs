@@ -1,76 +1,153 @@
 //! Answers one client: with a fork, or over plain HTTP.
 
-use std::os::fd::AsFd;
+use std::os::fd::OwnedFd;
+use std::rc::Rc;
+use std::time::Instant;
 
-use http::{Method, Request, StatusCode, header};
+use http::{Method, StatusCode, header};
 use serde_json::json;
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::http::{Reply, read_request};
-use crate::templates::Templates;
+use crate::access::{self, Peer};
+use crate::connections::{MAX_HELPERS, has_hung_up};
+use crate::http::{Head, Reply, Stream};
+use crate::status::{self, Phase};
+use crate::supervisor::Supervisor;
+use crate::templates::Slot;
+use crate::{metrics, profile_routes};
 
-pub async fn answer(mut stream: impl AsyncRead + AsyncWrite + AsFd + Unpin, is_tcp: bool, templates: &Templates) {
-    let route = async {
-        let request = read_request(&mut stream).await?;
-        crate::access::check(request.headers(), is_tcp)?;
-        if request.method() != Method::GET {
-            return Err(Reply::text(StatusCode::METHOD_NOT_ALLOWED, "Only GET is supported"));
+pub fn answer(supervisor: Rc<Supervisor>, mut stream: impl Stream, peer: Peer) {
+    tokio::task::spawn_local(async move {
+        match route(&supervisor, &mut stream, &peer).await {
+            Ok((slot, head)) => hand_over(&supervisor, &slot, stream, head, peer).await,
+            Err(reply) => reply.send(stream).await,
         }
-        if !request.headers().contains_key(header::UPGRADE) {
-            return Err(describe(&request, templates));
-        }
-        hand_over(&stream, &request, templates).await
-    };
-    if let Err(reply) = route.await {
-        reply.send(&mut stream).await;
-    }
+    });
 }
 
-fn not_found(request: &Request<Vec<u8>>) -> Reply {
-    Reply::text(
-        StatusCode::NOT_FOUND,
-        format!("Nothing is served at {}. CDP clients connect to /", request.uri().path()),
-    )
+/// Gives the template that is to serve a WebSocket, or else the reply.
+async fn route(supervisor: &Supervisor, stream: &mut impl Stream, peer: &Peer) -> Result<(Rc<Slot>, Head), Reply> {
+    let head = Head::read(stream).await?;
+    let (path, templates) = (head.uri().path().trim_end_matches('/'), &supervisor.templates);
+    // Probes have no token, and learn only the phase.
+    if path == "/healthz" {
+        let phase = supervisor.phase.get();
+        return Err(Reply::text(
+            if phase == Phase::Ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE },
+            status::word(phase),
+        ));
+    }
+    access::check(&head, peer, supervisor.token.as_ref())?;
+    Err(match (head.method(), path.strip_prefix("/profiles/")) {
+        (&Method::PUT, Some(name)) => profile_routes::define(templates, name, &head.read_body(stream).await?).await?,
+        (&Method::DELETE, Some(name)) => profile_routes::remove(templates, name)?,
+        (&Method::GET, _) if head.headers().contains_key(header::UPGRADE) => {
+            return Ok((choose(supervisor, path, &head)?, head));
+        }
+        (&Method::GET, _) => describe(supervisor, path, &head),
+        _ => Reply::text(StatusCode::METHOD_NOT_ALLOWED, "Only GET is supported, and PUT and DELETE of /profiles/NAME"),
+    })
 }
 
-async fn hand_over(stream: &impl AsFd, request: &Request<Vec<u8>>, templates: &Templates) -> Result<(), Reply> {
-    if request.uri().path() != "/" {
-        return Err(not_found(request));
-    }
-    let mut head = Request::new(());
-    *head.headers_mut() = request.headers().clone();
-    tungstenite::handshake::server::create_response(&head)
+fn not_found(head: &Head) -> Reply {
+    let advice = "CDP clients open a WebSocket to /, and Playwright's connect() to /playwright";
+    Reply::text(StatusCode::NOT_FOUND, format!("Nothing is served at {}. {advice}", head.uri().path()))
+}
+
+fn choose(supervisor: &Supervisor, path: &str, head: &Head) -> Result<Rc<Slot>, Reply> {
+    let templates = &supervisor.templates;
+    tungstenite::handshake::server::create_response(head)
         .map_err(|error| Reply::text(StatusCode::BAD_REQUEST, error))?;
+    if !head.surplus().is_empty() {
+        return Err(Reply::text(
+            StatusCode::BAD_REQUEST,
+            "A WebSocket client must wait for the answer to its handshake",
+        ));
+    }
+    let profile = head.query("profile").map(|name| templates.named(&name)).transpose()?;
+    match path {
+        "" => Ok(profile.unwrap_or_else(|| templates.all_pages.clone())),
+        // This fork is a relay, which dials `/playwright/context` for each browser context.
+        "/playwright" => Ok(templates.root.clone()),
+        "/playwright/context" => Ok(profile.unwrap_or_else(|| templates.root.clone())),
+        _ => Err(not_found(head)),
+    }
+}
 
-    let mut query = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-    let template = match query.find(|(key, _)| key == "profile") {
-        Some((_, name)) => templates.named(&name).map_err(|error| Reply::text(StatusCode::NOT_FOUND, error))?,
-        None => templates.all().await.map_err(unavailable)?,
+/// A fork's own connections never wait, since the places that they would wait for may all be held by such forks.
+async fn take_place<'a>(supervisor: &'a Supervisor, peer: &'a Peer) -> Result<SemaphorePermit<'a>, String> {
+    match peer {
+        Peer::Fork(places) => {
+            places.try_acquire().map_err(|_| format!("One connection may have {MAX_HELPERS} browser contexts at once"))
+        }
+        _ if supervisor.phase.get() == Phase::Draining => Err("The daemon is draining".into()),
+        _ => supervisor.connections.admit().await,
+    }
+}
+
+async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, stream: impl Stream, head: Head, peer: Peer) {
+    let arrival = Instant::now();
+    let start = async {
+        let place = take_place(supervisor, &peer).await?;
+        if has_hung_up(&stream) {
+            return Err("The client left before its turn".into());
+        }
+        Ok::<_, String>((place, slot.fork(stream.as_fd(), head.bytes).await.map_err(|failure| failure.message)?))
     };
-    template.hand_over(stream.as_fd(), request.body()).await.map_err(unavailable)
+    let (_place, fork) = match start.await {
+        Ok(started) => started,
+        Err(reason) => {
+            tracing::warn!(template = slot.name, reason, "refused a connection");
+            supervisor.connections.note_refusal();
+            return Reply::text(StatusCode::SERVICE_UNAVAILABLE, reason).send(stream).await;
+        }
+    };
+    let helper = if let Peer::Fork(_) = peer { peer.clone() } else { Peer::Fork(Rc::new(Semaphore::new(MAX_HELPERS))) };
+    let answer_fork = |socket: OwnedFd| {
+        let socket = std::os::unix::net::UnixStream::from(socket);
+        match socket.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(socket)) {
+            Ok(stream) => answer(supervisor.clone(), stream, helper.clone()),
+            Err(error) => tracing::warn!(%error, "cannot answer a fork"),
+        }
+    };
+    if let Ok(client) = stream.release() {
+        supervisor.connections.attend(fork, client, arrival, answer_fork).await;
+    }
+    slot.last_used.set(Instant::now());
 }
 
-fn unavailable(error: anyhow::Error) -> Reply {
-    Reply::text(StatusCode::SERVICE_UNAVAILABLE, format!("{error:#}"))
-}
-
-fn describe(request: &Request<Vec<u8>>, templates: &Templates) -> Reply {
-    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
-    match request.uri().path().trim_end_matches('/') {
-        "/json/version" => Reply::json(&json!({
+fn describe(supervisor: &Supervisor, path: &str, head: &Head) -> Reply {
+    let host = head.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
+    let endpoint = |profile: Option<&str>| {
+        let (token, mut query) = (head.query("token"), url::form_urlencoded::Serializer::new(String::new()));
+        query.extend_pairs(profile.map(|name| ("profile", name))).extend_pairs(token.map(|token| ("token", token)));
+        format!("ws://{host}/?{}", query.finish()).trim_end_matches('?').to_owned()
+    };
+    let json = match path {
+        "/json/version" => json!({
             "Browser": tine_cdp::PRODUCT,
             "Protocol-Version": tine_cdp::PROTOCOL_VERSION,
             "User-Agent": tine_cdp::USER_AGENT,
-            "webSocketDebuggerUrl": format!("ws://{host}/"),
-        })),
+            "webSocketDebuggerUrl": endpoint(None),
+        }),
         "/json" | "/json/list" => {
-            let pages = templates.pages().map(|(profile, page)| {
-                let endpoint = format!("ws://{host}/?profile={profile}");
-                json!({ "id": page.id, "type": "page", "title": page.title, "url": page.url, "webSocketDebuggerUrl": endpoint })
+            let pages = supervisor.templates.profiles().into_iter().flat_map(|slot| {
+                let endpoint = endpoint(Some(&slot.name));
+                slot.page_list().into_iter().map(move |page| {
+                    json!({ "id": page.id, "type": "page", "title": page.title, "url": page.url, "webSocketDebuggerUrl": endpoint })
+                })
             });
-            Reply::json(&pages.collect())
+            pages.collect()
         }
-        "/healthz" => Reply::text(StatusCode::OK, "ready"),
-        _ => not_found(request),
-    }
+        "/status" => json!(supervisor.status()),
+        "/metrics" => {
+            return Reply {
+                status: StatusCode::OK,
+                content_type: metrics::CONTENT_TYPE,
+                body: metrics::render(&supervisor.status()),
+            };
+        }
+        _ => return not_found(head),
+    };
+    Reply::json(StatusCode::OK, &json)
 }

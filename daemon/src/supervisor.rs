@@ -1,93 +1,96 @@
-//! Listens, and hands each client to a fork. It runs no page code, and is out of the data path after the hand-over.
+//! The daemon's first process. It runs no page code, and is out of the data path once a fork has a client's socket.
 
-use std::future::pending;
-use std::os::fd::AsFd;
+use std::cell::Cell;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use rustix::process::{Pid, PidfdFlags, pidfd_open};
-use tine_template::Sockets;
-use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
+use anyhow::{Result, anyhow};
+use tine_template::messages::Settings;
 use tokio::task::{LocalSet, spawn_local};
 
-use crate::cli::ServeOptions;
-use crate::listeners::{self, SocketFile};
-use crate::routes;
-use crate::templates::Templates;
+use crate::access::Token;
+use crate::cli::DaemonOptions;
+use crate::config::Config;
+use crate::connections::Connections;
+use crate::processes::Processes;
+use crate::status::{Phase, Status};
+use crate::templates::{Templates, Workshop};
 
-/// After `accept` fails, most likely for want of descriptors.
-const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
-pub fn serve(options: ServeOptions) -> Result<()> {
-    // Before the runtime and the listeners exist, so that no template inherits them.
-    let root_spares = if options.prepare.is_empty() { options.spares.into() } else { 0 };
-    let root = tine_template::start_root(root_spares).context("cannot start the root template")?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    LocalSet::new().block_on(&runtime, async {
-        tokio::select! {
-            stopped = stop_requested(options.parent_pid) => stopped,
-            failed = run(&options, root) => failed,
-        }
-    })
+pub struct Supervisor {
+    pub templates: Templates,
+    pub connections: Connections,
+    pub processes: Rc<Processes>,
+    pub token: Option<Token>,
+    pub phase: Cell<Phase>,
+    started: Instant,
 }
 
-async fn run(options: &ServeOptions, root: Sockets) -> Result<()> {
-    let tcp = options.tcp_port().map(|port| listeners::bind_tcp(&options.host, port)).transpose()?;
-    let unix = options.socket.as_deref().map(listeners::bind_unix).transpose()?;
-    let templates = Rc::new(Templates::boot(root, options.profiles(), options.spares.into()).await?);
-    match (&tcp, &unix) {
-        (Some(tcp), _) => println!("listening on ws://{}", tcp.local_addr()?),
-        (None, unix) => unix.iter().for_each(|unix| println!("listening on ws+unix://{}:/", unix.path.display())),
+impl Supervisor {
+    /// Runs `life`, and then ends every template and fork.
+    pub fn run<T>(
+        options: &DaemonOptions,
+        token: Option<Token>,
+        is_long_lived: bool,
+        life: impl AsyncFnOnce(&Rc<Supervisor>) -> Result<T>,
+    ) -> Result<T> {
+        let Config { profiles, secrets } = Config::load(options)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        LocalSet::new().block_on(&runtime, async {
+            let (processes, limits, log_format) = (Processes::start()?, options.limits, options.log_format);
+            let settings = Settings { spares: options.spares.into(), shares_files: token.is_none(), is_long_lived };
+            let folders = options.folders.clone();
+            let workshop = Workshop { processes: processes.clone(), settings, limits, log_format, folders, secrets };
+            let supervisor = Rc::new(Supervisor {
+                templates: Templates::new(workshop, profiles)?,
+                connections: Connections::new(limits, processes.clone()),
+                processes,
+                token,
+                phase: Cell::new(Phase::Booting),
+                started: Instant::now(),
+            });
+            let own = supervisor.clone();
+            spawn_local(async move { own.templates.keep_up().await });
+            let outcome = life(&supervisor).await;
+            supervisor.processes.end_all();
+            outcome
+        })
     }
-    let ended = templates.any_ended();
-    tokio::pin!(ended);
-    loop {
-        let accepted = tokio::select! {
-            accepted = accept_tcp(tcp.as_ref(), templates.clone()) => accepted,
-            accepted = accept_unix(unix.as_ref(), templates.clone()) => accepted,
-            () = &mut ended => bail!("a template ended unexpectedly"),
-        };
-        if let Err(error) = accepted {
-            tracing::warn!("cannot accept a client: {error}");
-            tokio::time::sleep(ACCEPT_RETRY_DELAY).await;
+
+    /// Starts the engine and, unless `is_lazy`, boots the configured profiles.
+    pub async fn boot(&self, is_lazy: bool) -> Result<()> {
+        self.templates.root.prepare().await.map_err(|failure| anyhow!(failure.message))?;
+        if !is_lazy {
+            self.templates.prepare_all().await.map_err(|failure| anyhow!(failure.message))?;
+        }
+        self.phase.set(Phase::Ready);
+        Ok(())
+    }
+
+    /// Refuses new clients, and waits up to `limit` for the others. Returns how many are left.
+    pub async fn drain(&self, limit: Duration) -> usize {
+        self.phase.set(Phase::Draining);
+        let deadline = Instant::now() + limit;
+        loop {
+            let (connections, forks) = self.connections.status();
+            let left = connections.open + connections.queued;
+            if left == 0 && forks.started == forks.ended || Instant::now() >= deadline {
+                return left;
+            }
+            tokio::time::sleep(IDLE_CHECK_INTERVAL).await;
         }
     }
-}
 
-async fn accept_tcp(listener: Option<&TcpListener>, templates: Rc<Templates>) -> std::io::Result<()> {
-    let Some(listener) = listener else { return pending().await };
-    let (stream, _) = listener.accept().await?;
-    stream.set_nodelay(true)?;
-    spawn_local(async move { routes::answer(stream, true, &templates).await });
-    Ok(())
-}
-
-async fn accept_unix(socket: Option<&SocketFile>, templates: Rc<Templates>) -> std::io::Result<()> {
-    let Some(socket) = socket else { return pending().await };
-    let (stream, _) = socket.listener.accept().await?;
-    spawn_local(async move { routes::answer(stream, false, &templates).await });
-    Ok(())
-}
-
-async fn stop_requested(parent: Option<i32>) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let parent_exit = async {
-        let Some(pid) = parent.and_then(Pid::from_raw) else { return pending().await };
-        let process = pidfd_open(pid, PidfdFlags::empty())
-            .with_context(|| format!("cannot watch --parent-pid {}", pid.as_raw_nonzero()))?;
-        let (report, exited) = tokio::sync::oneshot::channel();
-        std::thread::spawn(move || {
-            while poll(&mut [PollFd::new(process.as_fd(), PollFlags::POLLIN)], PollTimeout::NONE).is_err() {}
-            report.send(())
-        });
-        Ok(exited.await?)
-    };
-    tokio::select! {
-        _ = terminate.recv() => Ok(()),
-        _ = interrupt.recv() => Ok(()),
-        exited = parent_exit => exited,
+    pub fn status(&self) -> Status {
+        let (connections, forks) = self.connections.status();
+        Status {
+            version: env!("CARGO_PKG_VERSION").into(),
+            phase: self.phase.get(),
+            uptime_seconds: self.started.elapsed().as_secs_f64(),
+            connections,
+            forks,
+            templates: self.templates.slots().iter().map(|slot| slot.status()).collect(),
+        }
     }
 }

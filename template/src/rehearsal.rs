@@ -1,12 +1,14 @@
 //! Runs the code of a hand-over before there is a client, so that its page faults are taken while nobody waits.
 
 use std::io::Write;
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
-use crate::connection;
+use crate::messages::{Errand, Notice};
+use crate::{Channel, connection};
 
 const UPGRADE: &str = "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
     Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
@@ -22,7 +24,10 @@ fn call(method: &str, params: Json, session: &Json) -> Json {
 
 /// Leaves no trace that a page or a client could see.
 pub fn rehearse_hand_over() -> Result<()> {
-    let (mut client, server) = UnixStream::pair()?;
+    let ((mut client, server), (supervisor, spare)) = (UnixStream::pair()?, Channel::pair()?);
+    supervisor.send(&Errand::Serve { request: UPGRADE.into() }, &[server.as_fd()])?;
+    spare.receive::<Errand>()?;
+    spare.send(&Notice::Taken { pid: 0 }, &[])?;
     let mut socket = connection::accept(server.into(), UPGRADE.into())?;
     client.write_all(&FRAME)?;
     let message = socket.read()?;

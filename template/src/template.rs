@@ -1,7 +1,7 @@
 //! The life of a template: freeze, keep spares waiting, and reap them.
 
 use std::collections::HashSet;
-use std::io::{PipeReader, PipeWriter, Read, Write};
+use std::io::{PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::{Duration, Instant};
 
@@ -9,11 +9,11 @@ use anyhow::{Context, Result};
 use nix::poll::{PollFd, PollFlags, ppoll};
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
-use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getpid};
 
-use crate::watchdog::Watchdog;
-use crate::{Channel, Derive, Sockets, Started, boot, connection, process, rehearsal};
+use crate::boot::{self, Beat};
+use crate::messages::{BootFailure, Derive, Report, Settings};
+use crate::{Channel, process, spare};
 
 /// A fork that has just got its client is busy. While other spares wait, its replacement leaves it the CPU this long.
 const REFILL_DELAY: Duration = Duration::from_millis(4);
@@ -21,49 +21,57 @@ const REFILL_DELAY: Duration = Duration::from_millis(4);
 /// After a spare dies unused or a fork fails, so that a fault cannot make the template spin.
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 
-/// Forks the root template, which starts the engine and has no page. The caller must have one thread.
-pub fn start_root(spares: usize) -> std::io::Result<Sockets> {
-    let (ours, theirs) = Sockets::pair()?;
-    if process::fork()?.is_none() {
-        drop(ours);
-        become_template(theirs, spares, boot::start_engine);
-    }
-    Ok(ours)
+pub struct Sockets {
+    pub control: Channel,
+    pub errands: Channel,
 }
 
-fn become_template(sockets: Sockets, spares: usize, prepare: impl FnOnce() -> Result<()>) -> ! {
+pub fn become_template(
+    sockets: Sockets,
+    settings: Settings,
+    prepare: impl FnOnce(Beat) -> Result<(), BootFailure>,
+) -> ! {
     process::live(c"tine template", || {
-        let started: Started = prepare().and_then(|()| boot::freeze()).map_err(|error| format!("{error:#}"));
-        let report = serde_json::to_vec(&started)?;
-        if started.is_err() {
-            return Ok(sockets.control.send(&report, &[])?);
-        }
-        let mut template = Template::new(sockets, spares)?;
-        template = template.refill();
-        template.sockets.control.send(&report, &[])?;
+        let beat = || {
+            if sockets.control.send(&Report::Booting { pid: getpid().as_raw() }, &[]).is_err() {
+                process::exit(0);
+            }
+        };
+        beat();
+        let frozen = match prepare(&beat).and_then(|()| Ok(boot::freeze()?)) {
+            Ok(frozen) => frozen,
+            Err(failure) => return Ok(sockets.control.send(&Report::Failed(failure), &[])?),
+        };
+        let template = Template::new(sockets, settings)?.refill();
+        template.report(Report::Frozen(frozen));
         template.run()
     })
 }
 
 struct Template {
     sockets: Sockets,
-    wanted_spares: usize,
+    settings: Settings,
     spares: HashSet<Pid>,
     refill_at: Option<Instant>,
-    /// A spare writes its id here when it takes a client.
+    /// A spare writes its id here when it takes an errand.
     taken: (PipeReader, PipeWriter),
     exits: SignalFd,
 }
 
 impl Template {
-    fn new(sockets: Sockets, wanted_spares: usize) -> Result<Template> {
+    fn new(sockets: Sockets, settings: Settings) -> Result<Template> {
         let child_exit = SigSet::from(Signal::SIGCHLD);
         child_exit.thread_block()?;
         let exits = SignalFd::with_flags(&child_exit, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
-        Ok(Template { sockets, wanted_spares, spares: HashSet::new(), refill_at: None, taken: std::io::pipe()?, exits })
+        Ok(Template { sockets, settings, spares: HashSet::new(), refill_at: None, taken: std::io::pipe()?, exits })
     }
 
-    /// Ends when the supervisor does.
+    /// If the supervisor has let go of the template, `run` is about to see that.
+    fn report(&self, report: Report) {
+        let _ = self.sockets.control.send(&report, &[]);
+    }
+
+    /// Ends when the supervisor lets go of it. Its forks go on, and the supervisor reaps them.
     fn run(mut self) -> Result<()> {
         loop {
             let fds = [self.taken.0.as_fd(), self.exits.as_fd(), self.sockets.control.as_fd()];
@@ -73,9 +81,9 @@ impl Template {
                 // A fork says that it was taken before it exits, so this order tells it from a spare that died.
                 [true, _, _] => self.note_taken()?,
                 [_, true, _] => self.reap()?,
-                [_, _, true] => match self.sockets.control.receive()? {
-                    Some((request, fds)) => self = self.derive(serde_json::from_slice(&request)?, fds)?,
-                    None => return Ok(()),
+                [_, _, true] => match self.sockets.control.receive() {
+                    Ok(Some((request, fds))) => self = self.derive(request, fds)?,
+                    _ => return Ok(()),
                 },
                 _ => {}
             }
@@ -99,13 +107,10 @@ impl Template {
 
     fn reap(&mut self) -> Result<()> {
         while self.exits.read_signal()?.is_some() {}
-        while let Some((status, child)) =
-            waitpid(None, Some(WaitPidFlag::WNOHANG)).ok().and_then(|status| Some((status, status.pid()?)))
-        {
-            if let WaitStatus::Signaled(_, signal, _) = status {
-                tracing::warn!("process {child} was ended by {signal}");
-            }
-            if self.spares.remove(&child) {
+        while let Some(exit) = process::reap() {
+            self.report(Report::Exited(exit));
+            if self.spares.remove(&Pid::from_raw(exit.pid)) {
+                self.report(Report::Spares(self.spares.len()));
                 self.refill_in(RETRY_DELAY);
             }
         }
@@ -114,51 +119,41 @@ impl Template {
 
     fn refill(mut self) -> Template {
         self.refill_at = None;
-        while self.spares.len() < self.wanted_spares {
+        let template = getpid();
+        while self.spares.len() < self.settings.spares {
             match process::fork() {
                 Ok(Some(spare)) => drop(self.spares.insert(spare)),
                 Ok(None) => {
-                    let (clients, taken) = (self.sockets.clients, self.taken.1);
+                    let (errands, taken) = (self.sockets.errands, self.taken.1);
                     drop((self.sockets.control, self.taken.0, self.exits));
-                    process::live(c"tine spare", || wait_for_client(clients, taken));
+                    process::live(c"tine spare", || spare::wait_for_errand(template, errands, taken, self.settings));
                 }
                 Err(error) => {
-                    tracing::error!("cannot fork a spare: {error}");
+                    tracing::error!(%error, "cannot fork a spare");
                     self.refill_in(RETRY_DELAY);
                     break;
                 }
             }
         }
+        self.report(Report::Spares(self.spares.len()));
         self
     }
 
     fn derive(self, request: Derive, fds: Vec<OwnedFd>) -> Result<Template> {
-        let [control, clients] =
+        let [control, errands] =
             <[OwnedFd; 2]>::try_from(fds).ok().context("a template needs two sockets")?.map(Channel::from);
-        if process::fork()?.is_none() {
-            drop(self);
-            become_template(Sockets { control, clients }, request.spares, || {
-                tine_js::fork::separate_from_parent()?;
-                boot::boot(&request.profiles)
-            });
+        match process::fork() {
+            Ok(Some(_)) => {}
+            Ok(None) => {
+                let settings = self.settings;
+                drop(self);
+                become_template(Sockets { control, errands }, settings, |beat| {
+                    tine_js::fork::separate_from_parent().context("cannot part from the parent template")?;
+                    boot::boot(&request.pages, beat)
+                });
+            }
+            Err(error) => drop(control.send(&Report::Failed(anyhow::anyhow!("cannot fork: {error}").into()), &[])),
         }
         Ok(self)
     }
-}
-
-/// The life of a spare, which does ahead of time all that does not need the client.
-fn wait_for_client(clients: Channel, mut taken: PipeWriter) -> Result<()> {
-    tine_js::fork::separate_from_parent()?;
-    tine_js::fork::become_leaf();
-    let watchdog = Watchdog::start()?;
-    tine_cdp::start();
-    rehearsal::rehearse_hand_over()?;
-
-    let Some((request, mut fds)) = clients.receive()? else { return Ok(()) };
-    taken.write_all(&getpid().as_raw().to_ne_bytes())?;
-    drop((clients, taken));
-    let _ = nix::sys::prctl::set_name(c"tine fork");
-    let socket = fds.pop().context("a client came without its socket")?;
-    watchdog.watch(socket.try_clone()?);
-    connection::serve(socket, request)
 }

@@ -32,3 +32,10 @@ export async function serveSite({ root, routes = {} }) {
     close: () => server.close().closeAllConnections(),
   };
 }
+
+/** Serves a site for the test `t` alone. */
+export async function useSite(t, routes) {
+  const site = await serveSite({ routes });
+  t.after(site.close);
+  return site;
+}

@@ -1,7 +1,9 @@
 // Starts the real binary, and looks at its processes.
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
+import { dirname } from 'node:path';
 import readline from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
@@ -9,14 +11,49 @@ const built = (profile) => process.env.TINE ?? fileURLToPath(new URL(`../../targ
 export const DEBUG_TINE = built('debug');
 export const RELEASE_TINE = built('release');
 
-export async function startTine(args = [], binary = DEBUG_TINE) {
-  const port = args.includes('--socket') ? [] : ['--port', '0'];
-  const child = spawn(binary, ['serve', '--fork', ...port, '--parent-pid', process.pid, ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
+/** With `quiet`, the log is only kept, for `log()`. The other options are those of `spawn`. */
+export async function startTine(args = [], binary = DEBUG_TINE, { quiet, mode = ['--fork'], ...options } = {}) {
+  const port = args.includes('--socket') || args.includes('--port') ? [] : ['--port', '0'];
+  const child = spawn(binary, ['serve', ...mode, ...port, '--parent-pid', process.pid, ...args], { stdio: ['ignore', 'pipe', quiet ? 'pipe' : 'inherit'], ...options });
+  let log = '';
+  child.stderr?.on('data', (data) => log += data);
+  const exited = once(child, 'exit');
   for await (const line of readline.createInterface(child.stdout)) {
-    const stop = async () => child.kill() && once(child, 'exit');
-    return { endpoint: line.replace('listening on ', ''), pid: child.pid, stop };
+    const endpoint = line.replace('listening on ', '');
+    const get = (path, init) => fetch(endpoint.replace('ws', 'http') + path, init);
+    return {
+      endpoint, pid: child.pid, exited, get,
+      log: () => log,
+      status: async () => (await get('/status')).json(),
+      stop: async () => child.kill('SIGINT') && exited,
+    };
   }
-  throw new Error('tine did not start');
+  throw new Error(`tine did not start ${log}`);
+}
+
+/** Starts a daemon for the test `t` alone. */
+export async function useTine(t, args, options) {
+  const tine = await startTine(args, DEBUG_TINE, { quiet: true, ...options });
+  t.after(tine.stop);
+  return tine;
+}
+
+/** Runs the binary to its end. */
+export function runTine(args, options) {
+  return new Promise((resolve) => {
+    execFile(DEBUG_TINE, args, options, (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }));
+  });
+}
+
+/** A folder with these files, for the test `t` alone. */
+export function useFolder(t, files = {}) {
+  const folder = fs.mkdtempSync(`${os.tmpdir()}/tine-test-`);
+  t.after(() => fs.rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(dirname(`${folder}/${name}`), { recursive: true });
+    fs.writeFileSync(`${folder}/${name}`, content);
+  }
+  return folder;
 }
 
 function readProcess(pid, file) {
@@ -40,3 +77,10 @@ export function processTree(root) {
 export function proportionalMemory(root) {
   return processTree(root).reduce((sum, pid) => sum + Number(/^Pss:\s*(\d+)/m.exec(readProcess(pid, 'smaps_rollup'))?.[1] ?? 0), 0) / 1024;
 }
+
+/** The processes below `root` that are a `template`, a `spare` or a `fork`. */
+export function processesNamed(root, role) {
+  return processTree(root).filter((pid) => readProcess(pid, 'comm') === `tine ${role}\n` && isRunning(pid));
+}
+
+export const isRunning = (pid) => /^State:\s*[^ZX\s]/m.test(readProcess(pid, 'status'));

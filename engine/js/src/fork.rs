@@ -83,10 +83,13 @@ pub fn separate_from_parent() -> io::Result<()> {
 /// Set in a process that will not fork again, and so may have threads that never stop.
 pub(crate) static IS_LEAF: AtomicBool = AtomicBool::new(false);
 
-/// Runs in a fork that will serve a client. It keeps the optimised code that exists and compiles no more, as the fork
-/// ends before that work would pay.
-pub fn become_leaf() {
+/// Runs in a fork that will serve a client. A long-lived one gets all compilers. Any other keeps the optimised code
+/// that exists and compiles no more, as it ends before that work would pay.
+pub fn become_leaf(is_long_lived: bool) {
     IS_LEAF.store(true, Ordering::Relaxed);
+    if is_long_lived {
+        return set_flag(c"useFTLJIT", true);
+    }
     set_flag(c"useDFGJIT", false);
     set_count(c"minimumOptimizationDelay", 200);
     set_count(c"maximumOptimizationDelay", 200);

@@ -1,6 +1,7 @@
 //! One request and its response.
 
 use std::net::SocketAddr;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytes::Bytes;
@@ -62,10 +63,22 @@ impl Response {
     }
 }
 
+type LocalServer = Box<dyn Fn(&Request) -> Option<Response> + Send + Sync>;
+
+static LOCAL_SERVER: OnceLock<LocalServer> = OnceLock::new();
+
+/// Lets `server` answer any request of this process in the network's place. Only the first call counts.
+pub fn answer_locally(server: LocalServer) {
+    LOCAL_SERVER.get_or_init(|| server);
+}
+
 impl Client {
     /// Sends a request as it is, and resolves once the response's headers have come. If the network thread is stopped
     /// before then, a request that changes nothing is sent again when the future is next polled.
     pub async fn send(&self, request: Request) -> Result<Response, NetError> {
+        if let Some(response) = LOCAL_SERVER.get().and_then(|answer| answer(&request)) {
+            return Ok(response);
+        }
         loop {
             match self.send_once(request.clone()).await {
                 Err(NetError::STOPPED) if request.method.is_safe() => {}

@@ -23,7 +23,7 @@ pub use client::Client;
 pub use content_coding::ACCEPTED_CODINGS;
 pub use cookies::{Cookie, CookieAccess, CookieJar, SameSite, is_same_site, is_trustworthy};
 pub use error::NetError;
-pub use exchange::{Request, Response, Source};
+pub use exchange::{Request, Response, Source, answer_locally};
 pub use proxy::Proxy;
 pub use thread::stop;
 pub use tls::preload;

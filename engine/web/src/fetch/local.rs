@@ -27,6 +27,7 @@ pub(super) fn fetch(request: &Request) -> Result<Response, NetError> {
             return Err(NetError::ABORTED);
         }
         "file" => {
+            crate::security::files::check().map_err(|_| NetError("ACCESS_DENIED"))?;
             let path = url.to_file_path().ok().filter(|path| path.is_file()).ok_or(NOT_FOUND)?;
             let bytes = std::fs::read(&path).map_err(|_| NetError("ACCESS_DENIED"))?;
             (mime_guess::from_path(path).first_or_text_plain().to_string(), bytes.into())

@@ -30,6 +30,7 @@ impl File {
     pub fn read_all(paths: &[String]) -> Result<Vec<Gc<File>>, String> {
         let mut files = Vec::new();
         for path in paths {
+            crate::security::files::check().map_err(|reason| format!("Cannot read {path}: {reason}"))?;
             read_into(&mut files, Path::new(path), None).map_err(|error| format!("Cannot read {path}: {error}"))?;
         }
         Ok(files)

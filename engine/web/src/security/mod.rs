@@ -1,6 +1,7 @@
 //! The rules by which a server or a page restricts what is loaded. A page that breaks them must break here too.
 
 pub mod csp;
+pub mod files;
 pub(crate) mod framing;
 pub(crate) mod integrity;
 pub(crate) mod isolation;

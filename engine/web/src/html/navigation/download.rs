@@ -79,6 +79,7 @@ impl Reporter {
     }
 
     async fn write(&mut self, mut response: Response, path: PathBuf) -> Option<()> {
+        crate::security::files::check().ok()?;
         std::fs::create_dir_all(path.parent()?).ok()?;
         let mut file = File::create(&path).ok()?;
         while let Some(chunk) = response.chunk().await.ok()? {

@@ -1,0 +1,26 @@
+//! A fork's line to the supervisor.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::OnceLock;
+
+use crate::Channel;
+use crate::messages::Notice;
+
+static LINK: OnceLock<Channel> = OnceLock::new();
+
+/// Tells the supervisor that this fork has taken the errand. The link stays open until the fork ends.
+pub(crate) fn open(link: Channel) -> io::Result<&'static Channel> {
+    let link = LINK.get_or_init(|| link);
+    link.send(&Notice::Taken { pid: nix::unistd::getpid().as_raw() }, &[])?;
+    Ok(link)
+}
+
+/// A new connection to the daemon, on which a fork speaks HTTP and WebSocket as any client would. It needs no token,
+/// waits in no queue, and is served during a drain. If the fork at its other end dies, a close frame says why.
+pub fn dial() -> io::Result<UnixStream> {
+    let (ours, theirs) = UnixStream::pair()?;
+    LINK.get().ok_or(io::ErrorKind::NotConnected)?.send(&Notice::Dial, &[theirs.as_fd()])?;
+    Ok(ours)
+}

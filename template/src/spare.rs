@@ -1,0 +1,39 @@
+//! The life of a spare, which does ahead of time all that does not need the client.
+
+use std::io::{PipeWriter, Write};
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::prctl;
+use nix::sys::signal::Signal;
+use nix::unistd::{Pid, getpid, getppid};
+
+use crate::messages::{Errand, Notice, Settings};
+use crate::watchdog::Watchdog;
+use crate::{Channel, connection, link, rehearsal, sources};
+
+pub fn wait_for_errand(template: Pid, errands: Channel, mut taken: PipeWriter, settings: Settings) -> Result<()> {
+    // A spare ends with its template, and a fork does not.
+    prctl::set_pdeathsig(Signal::SIGKILL)?;
+    ensure!(getppid() == template, "a spare's template has ended");
+    tine_js::fork::separate_from_parent()?;
+    tine_js::fork::become_leaf(settings.is_long_lived);
+    let watchdog = Watchdog::start()?;
+    tine_cdp::start();
+    rehearsal::rehearse_hand_over()?;
+
+    let Some((errand, fds)) = errands.receive()? else { return Ok(()) };
+    prctl::set_pdeathsig(None)?;
+    let _ = prctl::set_name(c"tine fork");
+    let mut fds = fds.into_iter();
+    let link = link::open(fds.next().context("an errand came without its link")?.into())?;
+    let _unless_the_template_has_ended = taken.write_all(&getpid().as_raw().to_ne_bytes());
+    drop((errands, taken));
+    match errand {
+        Errand::Recheck => Ok(link.send(&Notice::Rechecked { change: sources::find_change() }, &[])?),
+        Errand::Serve { request } => {
+            let socket = fds.next().context("a client came without its socket")?;
+            watchdog.watch(socket.try_clone()?);
+            connection::serve(socket, request)
+        }
+    }
+}
