@@ -17,6 +17,9 @@ use crate::process;
 
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
+/// What may wait for a client that does not read.
+const MAX_UNSENT_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
+
 /// The library clears this much before every read, and a fork pays for each page that it touches.
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
@@ -50,6 +53,7 @@ pub fn accept(socket: OwnedFd, request: Vec<u8>) -> Result<WebSocket<Stream>> {
     fcntl(&socket, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
+        .max_write_buffer_size(MAX_UNSENT_BYTES)
         .max_message_size(Some(MAX_MESSAGE_BYTES))
         .max_frame_size(Some(MAX_MESSAGE_BYTES));
     let stream = Stream { already_read: Cursor::new(request), socket: socket.into() };
@@ -101,6 +105,9 @@ impl Client {
 
     /// The process is the connection's, and may be deep in a script, so ending one ends the other.
     fn end(&self, error: Option<Error>) -> ! {
+        if let Some(Error::WriteBufferFull(_)) = error {
+            tracing::warn!("closed a connection whose client has not read {} MB", MAX_UNSENT_BYTES >> 20);
+        }
         if let Some(error @ (Error::Capacity(_) | Error::Utf8(_))) = error {
             tracing::warn!("closed a connection: {error}");
             let frame = tungstenite::protocol::CloseFrame { code: 1009.into(), reason: error.to_string().into() };

@@ -19,10 +19,11 @@ export async function connect(endpoint, options) {
   return { socket, send, close: () => socket.terminate() };
 }
 
-/** Connects, and attaches to the first page. */
+/** Connects, and attaches to the first page, or to a new one. */
 export async function connectToPage(endpoint) {
   const connection = await connect(endpoint);
-  const { targetInfos: [{ targetId }] } = await connection.send('Target.getTargets');
+  const { targetInfos: [first] } = await connection.send('Target.getTargets');
+  const { targetId } = first ?? await connection.send('Target.createTarget', { url: 'about:blank' });
   const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
   async function evaluate(expression) {
     const reply = await connection.send('Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true }, sessionId);

@@ -14,7 +14,8 @@ export const RELEASE_TINE = built('release');
 /** With `quiet`, the log is only kept, for `log()`. The other options are those of `spawn`. */
 export async function startTine(args = [], binary = DEBUG_TINE, { quiet, mode = ['--fork'], ...options } = {}) {
   const port = args.includes('--socket') || args.includes('--port') ? [] : ['--port', '0'];
-  const child = spawn(binary, ['serve', ...mode, ...port, '--parent-pid', process.pid, ...args], { stdio: ['ignore', 'pipe', quiet ? 'pipe' : 'inherit'], ...options });
+  const parent = args.includes('--parent-pid') ? [] : ['--parent-pid', process.pid];
+  const child = spawn(binary, ['serve', ...mode, ...port, ...parent, ...args], { stdio: ['ignore', 'pipe', quiet ? 'pipe' : 'inherit'], ...options });
   let log = '';
   child.stderr?.on('data', (data) => log += data);
   const exited = once(child, 'exit');
