@@ -65,6 +65,10 @@ fn choose(supervisor: &Supervisor, path: &str, head: &Head) -> Result<Rc<Slot>, 
         ));
     }
     let profile = head.query("profile").map(|name| templates.named(&name)).transpose()?;
+    if path.starts_with("/playwright") {
+        tine_playwright::relay::admit(head)
+            .map_err(|refusal| Reply::text(StatusCode::PRECONDITION_REQUIRED, refusal))?;
+    }
     match path {
         "" => Ok(profile.unwrap_or_else(|| templates.all_pages.clone())),
         // This fork is a relay, which dials `/playwright/context` for each browser context.

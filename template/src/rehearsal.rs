@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::{Value as Json, json};
 
 use crate::messages::{Errand, Notice};
-use crate::{Channel, connection};
+use crate::{Channel, peer::Peer};
 
 const UPGRADE: &str = "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
     Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
@@ -28,10 +28,10 @@ pub fn rehearse_hand_over() -> Result<()> {
     supervisor.send(&Errand::Serve { request: UPGRADE.into() }, &[server.as_fd()])?;
     spare.receive::<Errand>()?;
     spare.send(&Notice::Taken { pid: 0 }, &[])?;
-    let mut socket = connection::accept(server.into(), UPGRADE.into())?;
+    let (mut peer, _) = Peer::accept(server.into(), UPGRADE.into())?;
     client.write_all(&FRAME)?;
-    let message = socket.read()?;
-    socket.send(message)?;
+    peer.read().ok().flatten().into_iter().for_each(|message| peer.write(message));
+    let _ = peer.flush();
 
     let target = call("Target.getTargets", json!({}), &Json::Null)["targetInfos"][0]["targetId"].clone();
     if target.is_string() {

@@ -12,6 +12,7 @@ use crate::states::control_of;
 #[derive(Clone, Debug)]
 pub enum Expectation {
     State(State),
+    ReadOnly,
     /// At least this share of it, and in any case something.
     InViewport(f64),
     Count(usize),
@@ -44,7 +45,7 @@ fn match_in_order(patterns: &[Pattern], texts: &[String], allows_others: bool) -
 }
 
 fn classes_of(element: NodeId) -> Result<String> {
-    Ok(Reading::Attribute("class".into()).of(element)?.unwrap_or_default())
+    Ok(Reading::Reflected("class").of(element)?.unwrap_or_default())
 }
 
 fn has_classes(classes: &str, wanted: &[String]) -> bool {
@@ -88,6 +89,7 @@ impl Expectation {
     fn check_element(&self, element: NodeId) -> Result<(bool, Json)> {
         Ok(match self {
             Expectation::State(state) => state.read(element).map(|(holds, found)| (holds, found.into()))?,
+            Expectation::ReadOnly => State::Editable.read(element).map(|(holds, found)| (!holds, found.into()))?,
             Expectation::InViewport(least) => {
                 let ratio = tine_web::viewport_ratio(element);
                 (ratio > 0.0 && ratio > least - 1e-9, format!("viewport ratio {ratio}").into())
@@ -154,6 +156,7 @@ impl std::fmt::Display for Expectation {
         };
         formatter.write_str(&match self {
             Expectation::State(state) => format!("to be {}", state.name()),
+            Expectation::ReadOnly => "to be read-only".into(),
             Expectation::InViewport(_) => "to be in the viewport".into(),
             Expectation::Count(count) => format!("to have count {count}"),
             Expectation::Reads(reading, pattern) => {

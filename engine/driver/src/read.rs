@@ -13,10 +13,13 @@ use crate::states::control_of;
 pub enum Reading {
     /// As locators see it: with shadow trees, and without scripts.
     Text,
+    TextContent,
     InnerText,
     InnerHtml,
     Value,
     Attribute(String),
+    /// An attribute as its property has it, which is empty while it is missing.
+    Reflected(&'static str),
     /// A property's computed value.
     Css(String),
     /// The same for a pseudo-element, which is named first.
@@ -33,6 +36,10 @@ impl Reading {
     pub fn of(&self, element: NodeId) -> Result<Option<String>> {
         Ok(Some(match self {
             Reading::Text => inspect_tree(|page| page.with_text(element, str::to_owned)),
+            Reading::TextContent => Some(dom())
+                .map(|dom| dom[element].as_text().map_or_else(|| dom.descendant_text(element), |text| text.to_string()))
+                .unwrap_or_default(),
+            Reading::Reflected(name) => inspect_tree(|page| page.attribute(element, name).unwrap_or_default().into()),
             Reading::InnerText => native::<HTMLElement>(element).ok_or("Node is not an HTMLElement")?.inner_text(),
             Reading::InnerHtml => node(element).inner_html(),
             Reading::Value => field_value(control_of(element)).ok_or("Not an input element")?,

@@ -15,6 +15,11 @@ mod workers;
 
 pub use connection::{receive, start, take_outgoing};
 
+// Playwright's protocol words these things as CDP does.
+pub use domains::log::complaint_about;
+pub use domains::network::{error_for_reason, header_name, resource_type};
+pub use domains::runtime::{console_type, describe_value};
+
 pub const PROTOCOL_VERSION: &str = "1.3";
 
 /// Clients read the version after the slash to decide which of Chromium's features to use.

@@ -31,7 +31,11 @@ pub fn serialize_children(dom: &Dom, node: NodeId, includes_shadow: &dyn Fn(Node
 
 /// `outerHTML`.
 pub fn serialize_node(dom: &Dom, node: NodeId) -> String {
-    Serializer { dom, includes_shadow: &|_| false, steps: vec![Step::Open(node)], out: String::new() }.run()
+    serialize_with_shadows(dom, node, &|_| false)
+}
+
+pub fn serialize_with_shadows(dom: &Dom, node: NodeId, includes_shadow: &dyn Fn(NodeId) -> bool) -> String {
+    Serializer { dom, includes_shadow, steps: vec![Step::Open(node)], out: String::new() }.run()
 }
 
 pub(crate) fn is_void(dom: &Dom, node: NodeId) -> bool {

@@ -43,6 +43,36 @@ fn candidates(page: &Inspector, element: NodeId) -> Vec<Part> {
         .collect()
 }
 
+impl Selector {
+    /// In Playwright's own notation, for one that [`suggest`] has made.
+    pub fn source(&self) -> String {
+        let text = |pattern: &Pattern| {
+            format!("{pattern}{}", if pattern.comparison() == Some(Comparison::Equals) { 's' } else { 'i' })
+        };
+        let write = |part: &Part| match part {
+            Part::Attribute { names, pattern, is_test_id } => {
+                format!(
+                    "internal:{}=[{}={}]",
+                    if *is_test_id { "testid" } else { "attr" },
+                    names.concat(),
+                    text(pattern)
+                )
+            }
+            Part::Role(query) => format!(
+                "internal:role={}{}",
+                query.role,
+                query.name.as_ref().map(|name| format!("[name={}]", text(name))).unwrap_or_default()
+            ),
+            Part::Label(pattern) => format!("internal:label={}", text(pattern)),
+            Part::Text(pattern) => format!("internal:text={}", text(pattern)),
+            Part::Nth(index) => format!("nth={index}"),
+            Part::Css(css) => css.source.clone(),
+            _ => unreachable!("no other part is suggested"),
+        };
+        self.parts.iter().map(write).collect::<Vec<_>>().join(" >> ")
+    }
+}
+
 pub fn suggest(element: NodeId) -> Selector {
     inspect(element, |page| {
         let place = |part: Part| {

@@ -2,7 +2,7 @@
 
 use tine_net::NetError;
 use tine_web::event_loop::clock;
-use tine_web::fetch::Destination;
+use tine_web::fetch::{Destination, Exchange};
 
 use crate::prelude::*;
 
@@ -22,7 +22,7 @@ fn set_enabled(session: &Session, is_enabled: bool) -> Result<Done> {
 }
 
 /// Suites that fail on any console error rely on hearing of failed loads.
-fn follow(session: &Rc<Session>, event: BrowserEvent) {
+pub fn complaint_about(event: BrowserEvent<'_>) -> Option<(&Exchange, String)> {
     let (exchange, cause) = match event {
         BrowserEvent::ResponseReceived { exchange, head } if head.status.as_u16() >= 400 => {
             (exchange, format!("the server responded with a status of {} ({})", head.status.as_u16(), head.status_text))
@@ -32,13 +32,17 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
         {
             (exchange, error.to_string())
         }
-        _ => return,
+        _ => return None,
     };
-    if session.state.get::<IsEnabled>().0.get() {
+    Some((exchange, format!("Failed to load resource: {cause}")))
+}
+
+fn follow(session: &Rc<Session>, event: BrowserEvent) {
+    if let Some((exchange, text)) = complaint_about(event).filter(|_| session.state.get::<IsEnabled>().0.get()) {
         let entry = json!({
             "source": "network",
             "level": "error",
-            "text": format!("Failed to load resource: {cause}"),
+            "text": text,
             "timestamp": clock::wall(),
             "url": exchange.request.url.as_str(),
             "networkRequestId": format_id(exchange.id),

@@ -9,7 +9,8 @@ mod request;
 mod response;
 
 pub(crate) use body::{Extracted, extract};
-pub(crate) use headers::{ByteString, is_forbidden_request_header, parse_header, visible_headers};
+pub use headers::is_forbidden_request_header;
+pub(crate) use headers::{ByteString, parse_header, visible_headers};
 pub(crate) use incoming::Incoming;
 pub(crate) use record::{BodyReader, ResponseRecord};
 pub(crate) use request::RequestInfo;

@@ -27,14 +27,17 @@ pub struct Download {
     /// Has no folder in it.
     pub suggested_name: String,
     pub received: usize,
+    /// The file, if it is kept in memory.
+    pub chunks: Vec<bytes::Bytes>,
     pub state: DownloadState,
 }
 
 /// Kept in a context's state.
 #[derive(Default)]
 pub struct DownloadSink {
-    /// With none, downloads are cancelled.
+    /// Without one of these two, downloads are cancelled.
     pub folder: RefCell<Option<PathBuf>>,
+    pub keeps_in_memory: Cell<bool>,
     /// Whether a file gets its download's GUID, and not the suggested name.
     pub names_by_guid: Cell<bool>,
     running: RefCell<Vec<(String, Spawned)>>,
@@ -70,6 +73,12 @@ fn suggest_name(response: &Response, wanted: Option<String>) -> String {
     names.find(|name| !name.is_empty()).unwrap_or_else(|| "download".into())
 }
 
+fn create_file(path: &std::path::Path) -> Option<File> {
+    crate::security::files::check().ok()?;
+    std::fs::create_dir_all(path.parent()?).ok()?;
+    File::create(path).ok()
+}
+
 /// Tells of the download's end, however that comes.
 struct Reporter(Rc<browser::Page>, Download);
 
@@ -78,13 +87,17 @@ impl Reporter {
         browser::emit(BrowserEvent::Download { page: &self.0, download: &self.1 });
     }
 
-    async fn write(&mut self, mut response: Response, path: PathBuf) -> Option<()> {
-        crate::security::files::check().ok()?;
-        std::fs::create_dir_all(path.parent()?).ok()?;
-        let mut file = File::create(&path).ok()?;
+    async fn receive(&mut self, mut response: Response, path: Option<PathBuf>) -> Option<()> {
+        let mut file = match path {
+            Some(path) => Some(create_file(&path)?),
+            None => None,
+        };
         while let Some(chunk) = response.chunk().await.ok()? {
-            file.write_all(&chunk).ok()?;
             self.1.received += chunk.len();
+            match &mut file {
+                Some(file) => file.write_all(&chunk).ok()?,
+                None => self.1.chunks.push(chunk),
+            }
         }
         self.1.state = DownloadState::Completed;
         Some(())
@@ -119,12 +132,13 @@ pub(super) fn save(frame: &Frame, response: Response, wanted_name: Option<String
         url: response.head.url.clone(),
         suggested_name,
         received: 0,
+        chunks: Vec::new(),
         state: DownloadState::Started,
     };
     let mut reporter = Reporter(page, download);
     reporter.report();
-    if let Some(path) = path {
-        let work = event_loop::spawn(async move { _ = reporter.write(response, path).await });
+    if path.is_some() || sink.keeps_in_memory.get() {
+        let work = event_loop::spawn(async move { _ = reporter.receive(response, path).await });
         sink.running.borrow_mut().push((guid, work));
     }
 }

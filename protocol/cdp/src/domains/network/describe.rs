@@ -15,7 +15,7 @@ use crate::prelude::*;
 const MAX_INLINE_BODY_BYTES: usize = 16 << 20;
 
 /// As HTTP/1.1 sends it, which is how clients look some up.
-fn title_case(name: &HeaderName) -> String {
+pub fn header_name(name: &HeaderName) -> String {
     let starts_word = std::iter::once(true).chain(name.as_str().chars().map(|c| c == '-'));
     name.as_str()
         .chars()
@@ -38,7 +38,7 @@ fn join_headers(headers: &HeaderMap, separator: fn(&HeaderName) -> &'static str)
             .collect::<Vec<_>>()
             .join(separator(name))
     };
-    headers.keys().map(|name| (title_case(name), joined(name))).collect()
+    headers.keys().map(|name| (header_name(name), joined(name))).collect()
 }
 
 pub fn parse_headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<HeaderMap> {
@@ -122,7 +122,7 @@ pub fn response(exchange: &Exchange, head: &ResponseHead) -> Json {
 /// The status line and headers as HTTP/1.1 writes them.
 pub fn head_text(head: &ResponseHead) -> String {
     let line = |(name, value): (_, &HeaderValue)| {
-        format!("{}: {}\r\n", title_case(name), String::from_utf8_lossy(value.as_bytes()))
+        format!("{}: {}\r\n", header_name(name), String::from_utf8_lossy(value.as_bytes()))
     };
     let lines: String = head.headers.iter().map(line).collect();
     format!("HTTP/1.1 {} {}\r\n{lines}\r\n", head.status.as_u16(), head.status_text)

@@ -232,23 +232,20 @@ struct Fail {
     error_reason: String,
 }
 
-async fn fail_request(session: Rc<Session>, params: Fail) -> Result<Done> {
-    let name = match params.error_reason.as_str() {
-        "Failed" => "FAILED",
-        "Aborted" => "ABORTED",
-        "TimedOut" => "TIMED_OUT",
-        "AccessDenied" => "ACCESS_DENIED",
-        "ConnectionClosed" => "CONNECTION_CLOSED",
-        "ConnectionReset" => "CONNECTION_RESET",
-        "ConnectionRefused" => "CONNECTION_REFUSED",
-        "ConnectionAborted" => "CONNECTION_ABORTED",
-        "ConnectionFailed" => "CONNECTION_FAILED",
-        "NameNotResolved" => "NAME_NOT_RESOLVED",
-        "InternetDisconnected" => "INTERNET_DISCONNECTED",
-        "AddressUnreachable" => "ADDRESS_UNREACHABLE",
-        "BlockedByClient" => "BLOCKED_BY_CLIENT.Inspector",
-        "BlockedByResponse" => "BLOCKED_BY_RESPONSE",
-        other => return Err(Error::invalid_params(format!("Invalid errorReason {other}"))),
-    };
-    resume(&session, &params.request_id, |_| Interception::Fail(NetError(name)))
+/// By its name in the protocol, in any case.
+pub fn error_for_reason(reason: &str) -> Option<NetError> {
+    #[rustfmt::skip]
+    const NAMES: [&str; 14] = [
+        "FAILED", "ABORTED", "TIMED_OUT", "ACCESS_DENIED", "CONNECTION_CLOSED", "CONNECTION_RESET", "CONNECTION_REFUSED",
+        "CONNECTION_ABORTED", "CONNECTION_FAILED", "NAME_NOT_RESOLVED", "INTERNET_DISCONNECTED", "ADDRESS_UNREACHABLE",
+        "BLOCKED_BY_CLIENT.Inspector", "BLOCKED_BY_RESPONSE",
+    ];
+    let is_meant = |name: &&str| name.trim_end_matches(".Inspector").replace('_', "").eq_ignore_ascii_case(reason);
+    NAMES.into_iter().find(is_meant).map(NetError)
+}
+
+async fn fail_request(session: Rc<Session>, Fail { request_id, error_reason }: Fail) -> Result<Done> {
+    let error = error_for_reason(&error_reason)
+        .ok_or_else(|| Error::invalid_params(format!("Invalid errorReason {error_reason}")))?;
+    resume(&session, &request_id, |_| Interception::Fail(error))
 }

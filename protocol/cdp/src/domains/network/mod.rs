@@ -6,3 +6,6 @@ mod events;
 mod interception;
 mod settings;
 mod sockets;
+
+pub use describe::{header_name, resource_type};
+pub use interception::error_for_reason;

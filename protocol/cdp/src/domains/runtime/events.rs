@@ -93,6 +93,17 @@ fn follow(session: &Rc<Session>, event: BrowserEvent) {
     }
 }
 
+/// For a method of `console`.
+pub fn console_type(method: &str) -> &str {
+    match method {
+        "warn" => "warning",
+        "group" => "startGroup",
+        "groupCollapsed" => "startGroupCollapsed",
+        "groupEnd" => "endGroup",
+        other => other,
+    }
+}
+
 fn report_console(session: &Session, realm: Realm, method: &str, arguments: &[Value]) {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
@@ -103,13 +114,7 @@ fn report_console(session: &Session, realm: Realm, method: &str, arguments: &[Va
         timestamp: f64,
         stack_trace: Json,
     }
-    let r#type = match method {
-        "warn" => "warning",
-        "group" => "startGroup",
-        "groupCollapsed" => "startGroupCollapsed",
-        "groupEnd" => "endGroup",
-        other => other,
-    };
+    let r#type = console_type(method);
     let context = context_of(realm);
     let args =
         arguments.iter().map(|&value| context.describe(value, Some("console")).with_preview(realm, value)).collect();

@@ -124,10 +124,7 @@ impl RemoteObject {
 
     /// Adds the first few properties, from which clients make a console message's text.
     pub(super) fn with_preview(mut self, realm: Realm, value: Value) -> RemoteObject {
-        if self.r#type != "object"
-            || self.object_id.is_none()
-            || matches!(self.subtype.as_deref(), Some("node" | "proxy"))
-        {
+        if self.r#type != "object" || value.is_null() || matches!(self.subtype.as_deref(), Some("node" | "proxy")) {
             return self;
         }
         let preview_of = |pair: &Vec<Held>| {
@@ -153,6 +150,12 @@ impl RemoteObject {
         self.preview = Some(preview);
         self
     }
+}
+
+/// A remote object without a handle. `with_preview` adds its first few properties.
+pub fn describe_value(realm: Realm, value: Value, with_preview: bool) -> Json {
+    let remote = RemoteObject::new(realm, value);
+    serde_json::to_value(if with_preview { remote.with_preview(realm, value) } else { remote }).unwrap_or_default()
 }
 
 impl ExecutionContext {

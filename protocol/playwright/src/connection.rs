@@ -1,0 +1,142 @@
+//! Routes one context's messages to methods, and browser events to listeners.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::LazyLock;
+
+use futures::FutureExt;
+use futures::channel::mpsc::UnboundedSender;
+use futures::channel::oneshot;
+use futures::future::{Either, select};
+use tine_js::Vm;
+
+use crate::call::Method;
+use crate::prelude::*;
+use crate::wire::{self, Incoming};
+use crate::{Version, objects};
+
+/// Hears of each event of the context's pages. Register it with `submit!`.
+pub struct Listener(pub fn(&Rc<Page>, BrowserEvent));
+
+inventory::collect!(Listener);
+
+#[derive(Default)]
+struct Connection {
+    version: Cell<Option<Version>>,
+    outgoing: RefCell<Vec<String>>,
+    /// On a worker's thread, messages go to its owner's connection.
+    owner: RefCell<Option<UnboundedSender<String>>>,
+    /// Ends a running call with an error.
+    aborts: RefCell<FxHashMap<u64, oneshot::Sender<Error>>>,
+}
+
+static CONNECTION: Local<Connection> = Local::new(Connection::default);
+
+/// Makes ready to serve the context that the relay knows by this number.
+pub fn start(version: Version, number: u32) {
+    CONNECTION.get().version.set(Some(version));
+    objects::start(number.to_string(), Guid::new(crate::relay::BROWSER), "Browser");
+    browser::subscribe(|event| {
+        crate::workers::follow(event);
+        let Some(page) = event.page().filter(|page| ContextState::serves(&page.context)) else { return };
+        crate::page::follow(&page, event);
+        inventory::iter::<Listener>().for_each(|listener| (listener.0)(&page, event));
+        crate::page::forget_if_closed(event);
+    });
+}
+
+pub fn start_in_worker(version: Version, owner: UnboundedSender<String>) {
+    CONNECTION.get().version.set(Some(version));
+    CONNECTION.get().owner.replace(Some(owner));
+}
+
+pub fn version() -> Version {
+    CONNECTION.get().version.get().unwrap_or(Version::NEWEST)
+}
+
+pub fn send(message: String) {
+    match &*CONNECTION.get().owner.borrow() {
+        Some(owner) => drop(owner.unbounded_send(message)),
+        None => CONNECTION.get().outgoing.borrow_mut().push(message),
+    }
+}
+
+/// The messages to send, oldest first.
+pub fn take_outgoing() -> Vec<String> {
+    crate::cdp::deliver();
+    CONNECTION.get().outgoing.take()
+}
+
+fn find_method(kind: &str, name: &str) -> Option<&'static Method> {
+    static METHODS: LazyLock<FxHashMap<&str, Vec<&Method>>> = LazyLock::new(|| {
+        let mut methods: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        inventory::iter::<Method>().for_each(|method| methods.entry(method.name).or_default().push(method));
+        methods
+    });
+    METHODS.get(name)?.iter().find(|method| method.kinds.contains(&kind)).copied()
+}
+
+/// Whether a method may run in the middle of a script that waits for a dialog or a synchronous request.
+fn may_interrupt(kind: &str, method: &str) -> bool {
+    matches!(kind, "Dialog" | "Route" | "Request" | "Response")
+        || matches!(method, "close" | "goto" | "reload" | "updateSubscription")
+}
+
+fn abort(params: &str) {
+    #[derive(Deserialize)]
+    struct Abort {
+        id: u64,
+        reason: String,
+    }
+    let Ok(Abort { id, reason }) = serde_json::from_str(params) else { return };
+    let running = CONNECTION.get().aborts.borrow_mut().remove(&id);
+    running.map(|call| call.send(Error { name: "AbortError", ..reason.into() }));
+}
+
+fn prepare(message: Incoming) -> Result<(&'static str, &'static Method, Call)> {
+    let guid = Guid::new(&*message.guid);
+    let (kind, subject) = guid.subject().ok_or_else(Error::closed)?;
+    let method =
+        find_method(kind, &message.method).ok_or_else(|| Error::unsupported(format!("{kind}.{}", message.method)))?;
+    let (params, timeout_ms) = (message.params().to_owned(), version().timeout_ms(&message));
+    let metadata = message.metadata.unwrap_or_default();
+    Ok((kind, method, Call { guid, subject, params, title: metadata.title, timeout_ms, progress: Default::default() }))
+}
+
+async fn answer(id: u64, method: &'static Method, call: Call, aborted: oneshot::Receiver<Error>) {
+    let outcome = match select(AssertUnwindSafe((method.run)(&call)).catch_unwind(), aborted).await {
+        Either::Left((Ok(outcome), _)) => outcome,
+        Either::Right((Ok(error), _)) => Err(error),
+        _ => Err(format!("Internal error in Tine during {}", method.name).into()),
+    };
+    CONNECTION.get().aborts.borrow_mut().remove(&id);
+    let reason = || PageState::close_reason(&call.progress.get()?.page);
+    let outcome = outcome.map_err(|error| match reason().filter(|_| error.is_closed()) {
+        Some(message) => Error { message, ..error },
+        None => error,
+    });
+    let log = if outcome.is_err() { call.log() } else { Vec::new() };
+    send(wire::reply(id, outcome, log));
+}
+
+/// Handles one message, which the relay has found to be well formed.
+pub fn receive(text: &str) {
+    let Ok(message) = serde_json::from_str::<Incoming>(text) else { return };
+    if message.method == "__abort__" {
+        abort(message.params());
+    }
+    let Some(id) = message.expected_reply() else { return };
+    if crate::workers::relay(&message, text) {
+        return;
+    }
+    let (kind, method, call) = match prepare(message) {
+        Ok(prepared) => prepared,
+        Err(error) => return send(wire::reply(id, Err(error), Vec::new())),
+    };
+    let (abort, aborted) = oneshot::channel();
+    CONNECTION.get().aborts.borrow_mut().insert(id, abort);
+    let work = event_loop::spawn(answer(id, method, call, aborted));
+    if !Vm::current().is_running_script() || may_interrupt(kind, method.name) {
+        work.poll();
+        event_loop::checkpoint();
+    }
+}

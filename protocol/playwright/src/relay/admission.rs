@@ -1,0 +1,47 @@
+//! What a client asks for in its handshake.
+
+use crate::Version;
+use crate::prelude::*;
+
+/// Gives a context's fork the context's number.
+pub const CONTEXT_HEADER: &str = "x-tine-context";
+
+pub struct Admitted {
+    pub version: Version,
+    pub(super) profile: Option<String>,
+    /// Of the launch options, for each context that has none of its own.
+    proxy: Option<Json>,
+}
+
+/// Fails with the refusal for the client.
+pub fn admit(request: &http::Request<()>) -> Result<Admitted, String> {
+    let header = |name: &str| request.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
+    let query = |name: &str| {
+        let mut pairs = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+        pairs.find(|(key, _)| key == name).map(|(_, value)| value)
+    };
+    let version = Version::from_user_agent(&header("user-agent").unwrap_or_default())?;
+    if let Some(browser) = query("browser").or(header("x-playwright-browser")).filter(|browser| browser != "chromium") {
+        return Err(format!(
+            "This client asks for {browser}, and Tine stands in only for chromium. Run that project without Tine."
+        ));
+    }
+    if header("x-playwright-proxy").is_some_and(|rules| !rules.is_empty()) {
+        return Err("Tine does not support exposeNetwork".into());
+    }
+    let launch_options = header("x-playwright-launch-options").or(query("launch-options"));
+    let proxy = launch_options.and_then(|text| serde_json::from_str::<Json>(&text).ok()?.get("proxy").cloned());
+    Ok(Admitted { version, profile: query("profile").map(Into::into), proxy })
+}
+
+impl Admitted {
+    /// Adds to a `newContext` message what the launch options say.
+    pub(super) fn complete_options(&self, message: &str) -> String {
+        let complete = |proxy: &Json| {
+            let mut message: Json = serde_json::from_str(message).ok()?;
+            message.get_mut("params")?.as_object_mut()?.entry("proxy").or_insert(proxy.clone());
+            Some(message.to_string())
+        };
+        self.proxy.as_ref().and_then(complete).unwrap_or_else(|| message.into())
+    }
+}

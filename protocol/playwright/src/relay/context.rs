@@ -1,0 +1,130 @@
+//! A context as the relay sees it, which is enough to speak for it when its fork cannot.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use super::{Admitted, Sockets};
+use crate::Version;
+use crate::prelude::*;
+use crate::wire::{self, Incoming};
+
+/// A fork that is this late, past a call's own timeout or in closing its context, is stuck in a script.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// How the relay answers a call if the fork has not by then.
+type Fallback = Option<(Instant, Result<()>)>;
+
+pub(super) struct RemoteContext {
+    number: u32,
+    version: Version,
+    /// `None` until the fork has made it.
+    guid: Option<String>,
+    pages: BTreeSet<String>,
+    unanswered: BTreeMap<u64, Fallback>,
+    /// The call that closes it.
+    closing: Option<u64>,
+    /// Why its fork has died.
+    crash: Option<String>,
+    is_closed: bool,
+}
+
+impl RemoteContext {
+    pub fn open(sockets: &mut impl Sockets, number: u32, client: &Admitted) -> Result<RemoteContext, String> {
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(client.profile.iter().map(|name| ("profile", name)))
+            .finish();
+        sockets.open_link(number, &format!("/playwright/context?{query}"), &client.version.user_agent())?;
+        let (guid, pages, unanswered, closing, crash, is_closed) = Default::default();
+        Ok(RemoteContext { number, version: client.version, guid, pages, unanswered, closing, crash, is_closed })
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_closed
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.unanswered.values().flatten().map(|(deadline, _)| *deadline).min()
+    }
+
+    fn fallback(&self, message: &Incoming, closes: bool) -> Fallback {
+        // A client disposes of a context's `request` on its way to closing that.
+        if closes || message.method == "dispose" && message.guid.starts_with("APIRequestContext") {
+            return Some((Instant::now() + GRACE, Ok(())));
+        }
+        let limit_ms = Some(self.version.timeout_ms(message)).filter(|&limit| limit > 0.0)?;
+        let timeout = Error::from(tine_driver::Error::Timeout(limit_ms));
+        let error = Error { message: format!("{} A script of the page has not returned.", timeout.message), ..timeout };
+        Some((Instant::now().checked_add(Duration::try_from_secs_f64(limit_ms / 1000.0).ok()? + GRACE)?, Err(error)))
+    }
+
+    pub fn pass_time(&mut self, sockets: &mut impl Sockets) {
+        let is_late = |fallback: &Fallback| fallback.as_ref().is_some_and(|(deadline, _)| *deadline <= Instant::now());
+        if self.closing.and_then(|id| self.unanswered.get(&id)).is_some_and(is_late) {
+            return self.force_close(sockets);
+        }
+        for (id, fallback) in self.unanswered.extract_if(.., |_, fallback| is_late(fallback)) {
+            fallback
+                .into_iter()
+                .for_each(|(_, outcome)| sockets.send_to_client(wire::reply(id, outcome.map(Into::into), Vec::new())));
+        }
+    }
+
+    pub fn receive_from_client(&mut self, sockets: &mut impl Sockets, message: &Incoming, text: &str) {
+        let (id, closes) =
+            (message.expected_reply(), message.method == "close" && self.guid.as_deref() == Some(&message.guid));
+        self.unanswered.extend(id.zip(Some(self.fallback(message, closes))));
+        self.closing = self.closing.or(id.filter(|_| closes));
+        match self.crash {
+            None => sockets.send_to_link(self.number, text),
+            Some(_) if self.closing.is_some() => self.force_close(sockets),
+            Some(_) => self.fail_unanswered(sockets),
+        }
+    }
+
+    pub fn receive_from_link(&mut self, sockets: &mut impl Sockets, text: String) {
+        let answered = wire::id_of_reply(&text);
+        if answered.is_some_and(|id| self.unanswered.remove(&id).is_none()) {
+            return;
+        }
+        self.pages.extend(wire::created(&text, "Page").map(Into::into));
+        self.guid = self.guid.take().or_else(|| wire::created(&text, "BrowserContext").map(Into::into));
+        wire::disposed(&text).map(|guid| self.pages.remove(guid));
+        sockets.send_to_client(text);
+        // A context that could not be made has ended too.
+        if answered.is_some() && (self.guid.is_none() || answered == self.closing) {
+            self.end(sockets);
+        }
+    }
+
+    pub fn note_crash(&mut self, sockets: &mut impl Sockets, reason: String) {
+        self.crash = Some(reason);
+        self.pages.iter().for_each(|page| sockets.send_to_client(wire::event(page, "crash", ())));
+        if self.closing.is_some() || self.guid.is_none() {
+            self.force_close(sockets)
+        } else {
+            self.fail_unanswered(sockets)
+        }
+    }
+
+    fn fail_unanswered(&mut self, sockets: &mut impl Sockets) {
+        let error = self.crash.as_ref().map_or_else(Error::closed, |reason| format!("Target crashed: {reason}").into());
+        for (id, fallback) in std::mem::take(&mut self.unanswered) {
+            let outcome = if matches!(fallback, Some((_, Ok(())))) { Ok(().into()) } else { Err(error.clone()) };
+            sockets.send_to_client(wire::reply(id, outcome, Vec::new()));
+        }
+    }
+
+    /// Closes it in its fork's place.
+    pub fn force_close(&mut self, sockets: &mut impl Sockets) {
+        for guid in self.pages.iter().chain(&self.guid) {
+            ["close", "__dispose__"].into_iter().for_each(|event| sockets.send_to_client(wire::event(guid, event, ())));
+        }
+        self.end(sockets);
+    }
+
+    fn end(&mut self, sockets: &mut impl Sockets) {
+        self.fail_unanswered(sockets);
+        sockets.close_link(self.number);
+        self.is_closed = true;
+    }
+}

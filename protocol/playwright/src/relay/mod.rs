@@ -1,0 +1,118 @@
+//! Serves a client's one connection: answers for the root objects, and gives each browser context a fork of its own.
+//!
+//! A context's messages pass through unchanged. The relay knows them by the context's number in their guids.
+
+mod admission;
+mod context;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+pub use self::admission::{Admitted, CONTEXT_HEADER, admit};
+use self::context::RemoteContext;
+use crate::objects::address_of;
+use crate::prelude::*;
+use crate::wire::{self, Incoming};
+
+pub(crate) const BROWSER: &str = "Browser";
+
+/// The relay's sockets. A link is its connection to a context's fork, and has the context's number.
+pub trait Sockets {
+    fn send_to_client(&mut self, message: String);
+    /// `target` is a path with its query. Replaces any link of that number. Fails with the daemon's refusal.
+    fn open_link(&mut self, number: u32, target: &str, user_agent: &str) -> Result<(), String>;
+    fn send_to_link(&mut self, number: u32, message: &str);
+    fn close_link(&mut self, number: u32);
+}
+
+pub struct Relay {
+    client: Admitted,
+    last_number: u32,
+    contexts: BTreeMap<u32, RemoteContext>,
+}
+
+impl Relay {
+    pub fn new(client: Admitted) -> Relay {
+        Relay { client, last_number: 0, contexts: BTreeMap::new() }
+    }
+
+    /// Fails for a message that cannot even be answered.
+    pub fn receive_from_client(&mut self, sockets: &mut impl Sockets, text: &str) -> Result<(), String> {
+        let message: Incoming =
+            serde_json::from_str(text).map_err(|error| format!("not a message of Playwright's: {error}"))?;
+        let number = address_of(&message.guid).and_then(|address| address.split('.').next()?.parse().ok());
+        if let Some(context) = number.and_then(|number| self.contexts.get_mut(&number)) {
+            context.receive_from_client(sockets, &message, text);
+            self.contexts.retain(|_, context| !context.is_over());
+            return Ok(());
+        }
+        let Some(id) = message.expected_reply() else { return Ok(()) };
+        let outcome = match (&*message.guid, &*message.method) {
+            ("", "initialize") => Ok(initialize(sockets)),
+            (BROWSER, "newContext") => match self.open_context(sockets, &message, text) {
+                Ok(()) => return Ok(()),
+                Err(refusal) => Err(refusal.into()),
+            },
+            (BROWSER, "close") => {
+                std::mem::take(&mut self.contexts).values_mut().for_each(|context| context.force_close(sockets));
+                sockets.send_to_client(wire::event(BROWSER, "close", ()));
+                Ok(json!({}))
+            }
+            (BROWSER, "defaultUserAgentForTest") => Ok(json!({ "userAgent": browser::USER_AGENT })),
+            _ if number.is_some() => Err(Error::closed()),
+            (guid, method) => Err(Error::unsupported(format!("{guid}.{method}"))),
+        };
+        sockets.send_to_client(wire::reply(id, outcome.map(Into::into), Vec::new()));
+        Ok(())
+    }
+
+    fn open_context(&mut self, sockets: &mut impl Sockets, message: &Incoming, text: &str) -> Result<(), String> {
+        self.last_number += 1;
+        let mut context = RemoteContext::open(sockets, self.last_number, &self.client)?;
+        context.receive_from_client(sockets, message, &self.client.complete_options(text));
+        self.contexts.insert(self.last_number, context);
+        Ok(())
+    }
+
+    pub fn receive_from_link(&mut self, sockets: &mut impl Sockets, number: u32, text: String) {
+        if let Some(context) = self.contexts.get_mut(&number) {
+            context.receive_from_link(sockets, text);
+        }
+        self.contexts.retain(|_, context| !context.is_over());
+    }
+
+    /// The link has ended, and not because the relay has closed it.
+    pub fn note_loss(&mut self, sockets: &mut impl Sockets, number: u32, reason: String) {
+        if let Some(context) = self.contexts.get_mut(&number) {
+            context.note_crash(sockets, reason);
+        }
+        self.contexts.retain(|_, context| !context.is_over());
+    }
+
+    /// When [`Relay::pass_time`] next has something to do.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.contexts.values().filter_map(RemoteContext::deadline).min()
+    }
+
+    pub fn pass_time(&mut self, sockets: &mut impl Sockets) {
+        self.contexts.values_mut().for_each(|context| context.pass_time(sockets));
+        self.contexts.retain(|_, context| !context.is_over());
+    }
+}
+
+fn initialize(sockets: &mut impl Sockets) -> Json {
+    let mut create = |kind: &str, guid: &str, initializer: Json| {
+        sockets.send_to_client(wire::creation("", kind, guid, initializer));
+        Guid::new(guid)
+    };
+    let mut parts = json!({});
+    for name in ["chromium", "firefox", "webkit"] {
+        parts[name] = json!(create("BrowserType", name, json!({ "name": name, "executablePath": "" })));
+    }
+    parts["android"] = json!(create("Android", "Android", json!({})));
+    parts["electron"] = json!(create("Electron", "Electron", json!({})));
+    let version = tine_cdp::PRODUCT.rsplit('/').next();
+    parts["preLaunchedBrowser"] =
+        json!(create("Browser", BROWSER, json!({ "version": version, "name": "chromium", "browserName": "chromium" })));
+    json!({ "playwright": create("Playwright", "Playwright", parts) })
+}

@@ -1,0 +1,161 @@
+//! Messages as they are written, and the small types that many of them hold.
+
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use http::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::value::RawValue;
+pub use tine_driver::storage_state::NameValue;
+
+use crate::prelude::*;
+
+#[derive(Deserialize, Default)]
+pub struct Metadata {
+    pub title: Option<String>,
+    pub timeout: Option<f64>,
+}
+
+#[derive(Deserialize)]
+pub struct Incoming<'a> {
+    /// `None` for a message that gets no reply.
+    pub id: Option<u64>,
+    #[serde(borrow)]
+    pub guid: Cow<'a, str>,
+    #[serde(borrow)]
+    pub method: Cow<'a, str>,
+    #[serde(borrow)]
+    pub params: Option<&'a RawValue>,
+    pub metadata: Option<Metadata>,
+}
+
+impl Incoming<'_> {
+    pub fn params(&self) -> &str {
+        self.params.map_or("{}", RawValue::get)
+    }
+
+    pub fn expected_reply(&self) -> Option<u64> {
+        self.id.filter(|_| !self.method.starts_with("__"))
+    }
+}
+
+/// A method's result, as JSON text.
+pub struct Reply(pub String);
+
+impl From<()> for Reply {
+    fn from((): ()) -> Reply {
+        Reply(String::new())
+    }
+}
+
+impl From<Json> for Reply {
+    fn from(result: Json) -> Reply {
+        Reply(without_nulls(result).to_string())
+    }
+}
+
+/// The protocol has no null: what is not there is left out.
+fn without_nulls(value: Json) -> Json {
+    match value {
+        Json::Object(fields) => fields
+            .into_iter()
+            .filter(|field| !field.1.is_null())
+            .map(|(key, value)| (key, without_nulls(value)))
+            .collect(),
+        Json::Array(items) => items.into_iter().map(without_nulls).collect(),
+        other => other,
+    }
+}
+
+/// A reply starts with this, and then its id.
+const REPLY_START: &str = "{\"id\":";
+
+pub fn reply(id: u64, outcome: Result<Reply>, log: Vec<String>) -> String {
+    match outcome {
+        Ok(Reply(result)) if result.is_empty() => format!("{REPLY_START}{id}}}"),
+        Ok(Reply(result)) => format!("{REPLY_START}{id},\"result\":{result}}}"),
+        Err(error) => {
+            without_nulls(json!({ "id": id, "error": error.to_json(), "errorDetails": error.details, "log": log }))
+                .to_string()
+        }
+    }
+}
+
+/// Of one of our own messages. `None` for an event.
+pub fn id_of_reply(message: &str) -> Option<u64> {
+    message.strip_prefix(REPLY_START)?.split([',', '}']).next()?.parse().ok()
+}
+
+pub fn event(guid: &str, method: &str, params: impl Into<Reply>) -> String {
+    let Reply(params) = params.into();
+    format!(
+        "{{\"method\":\"{method}\",\"guid\":\"{guid}\",\"params\":{}}}",
+        if params.is_empty() { "{}" } else { &params }
+    )
+}
+
+pub fn creation(parent: &str, kind: &str, guid: &str, initializer: impl Into<Reply>) -> String {
+    let Reply(initializer) = initializer.into();
+    event(
+        parent,
+        "__create__",
+        Reply(format!("{{\"type\":\"{kind}\",\"guid\":\"{guid}\",\"initializer\":{initializer}}}")),
+    )
+}
+
+/// The guid of the object that one of our own messages creates, if that is of this kind.
+pub fn created<'a>(message: &'a str, kind: &str) -> Option<&'a str> {
+    let mut fields = message.strip_prefix("{\"method\":\"__create__\"")?.split('"').skip(9);
+    fields.next().filter(|own| *own == kind).and(fields.nth(3))
+}
+
+/// The same for one that disposes of an object.
+pub fn disposed(message: &str) -> Option<&str> {
+    message.strip_prefix("{\"method\":\"__dispose__\",\"guid\":\"")?.split('"').next()
+}
+
+/// Bytes, which travel in Base64.
+#[derive(Deserialize, Serialize, Clone, Default)]
+#[serde(try_from = "String", into = "String")]
+pub struct Binary(pub Bytes);
+
+impl TryFrom<String> for Binary {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Binary, Self::Error> {
+        BASE64_STANDARD.decode(text).map(|bytes| Binary(bytes.into()))
+    }
+}
+
+impl From<Binary> for String {
+    fn from(binary: Binary) -> String {
+        BASE64_STANDARD.encode(binary.0)
+    }
+}
+
+#[derive(Deserialize, Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Deserialize, Serialize, Clone, Copy)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+pub fn parse_headers(headers: &[NameValue]) -> Result<HeaderMap> {
+    let parse = |NameValue { name, value }: &NameValue| {
+        let header = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
+        header.ok_or_else(|| Error::from(format!("Invalid header: {name}")))
+    };
+    headers.iter().map(parse).collect()
+}
+
+pub fn list_headers(headers: &HeaderMap) -> Vec<NameValue> {
+    let pair = |(name, value): (&HeaderName, &HeaderValue)| NameValue {
+        name: tine_cdp::header_name(name),
+        value: String::from_utf8_lossy(value.as_bytes()).into(),
+    };
+    headers.iter().map(pair).collect()
+}
