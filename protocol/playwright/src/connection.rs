@@ -26,7 +26,7 @@ struct Connection {
     /// On a worker's thread, messages go to its owner's connection.
     owner: RefCell<Option<UnboundedSender<String>>>,
     /// Ends a running call with an error.
-    aborts: RefCell<FxHashMap<u64, oneshot::Sender<Error>>>,
+    aborts: RefCell<FxHashMap<CallId, oneshot::Sender<Error>>>,
 }
 
 static CONNECTION: Local<Connection> = Local::new(Connection::default);
@@ -84,7 +84,7 @@ fn may_interrupt(kind: &str, method: &str) -> bool {
 fn abort(params: &str) {
     #[derive(Deserialize)]
     struct Abort {
-        id: u64,
+        id: CallId,
         reason: String,
     }
     let Ok(Abort { id, reason }) = serde_json::from_str(params) else { return };
@@ -102,7 +102,7 @@ fn prepare(message: Incoming) -> Result<(&'static str, &'static Method, Call)> {
     Ok((kind, method, Call { guid, subject, params, title: metadata.title, timeout_ms, progress: Default::default() }))
 }
 
-async fn answer(id: u64, method: &'static Method, call: Call, aborted: oneshot::Receiver<Error>) {
+async fn answer(id: CallId, method: &'static Method, call: Call, aborted: oneshot::Receiver<Error>) {
     let outcome = match select(AssertUnwindSafe((method.run)(&call)).catch_unwind(), aborted).await {
         Either::Left((Ok(outcome), _)) => outcome,
         Either::Right((Ok(error), _)) => Err(error),
@@ -133,7 +133,7 @@ pub fn receive(text: &str) {
         Err(error) => return send(wire::reply(id, Err(error), Vec::new())),
     };
     let (abort, aborted) = oneshot::channel();
-    CONNECTION.get().aborts.borrow_mut().insert(id, abort);
+    CONNECTION.get().aborts.borrow_mut().insert(id.clone(), abort);
     let work = event_loop::spawn(answer(id, method, call, aborted));
     if !Vm::current().is_running_script() || may_interrupt(kind, method.name) {
         work.poll();

@@ -20,4 +20,4 @@ pub(crate) use crate::error::{Error, Result};
 pub(crate) use crate::frame::FrameState;
 pub(crate) use crate::objects::Guid;
 pub(crate) use crate::page::PageState;
-pub(crate) use crate::wire::{Binary, NameValue, Reply};
+pub(crate) use crate::wire::{Binary, CallId, NameValue, Reply};

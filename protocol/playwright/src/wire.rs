@@ -9,6 +9,14 @@ pub use tine_driver::storage_state::NameValue;
 
 use crate::prelude::*;
 
+/// Older clients count their calls, and newer ones name them.
+#[derive(Deserialize, Serialize, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[serde(untagged)]
+pub enum CallId {
+    Number(u64),
+    Name(String),
+}
+
 #[derive(Deserialize, Default)]
 pub struct Metadata {
     pub title: Option<String>,
@@ -18,7 +26,7 @@ pub struct Metadata {
 #[derive(Deserialize)]
 pub struct Incoming<'a> {
     /// `None` for a message that gets no reply.
-    pub id: Option<u64>,
+    pub id: Option<CallId>,
     #[serde(borrow)]
     pub guid: Cow<'a, str>,
     #[serde(borrow)]
@@ -33,8 +41,8 @@ impl Incoming<'_> {
         self.params.map_or("{}", RawValue::get)
     }
 
-    pub fn expected_reply(&self) -> Option<u64> {
-        self.id.filter(|_| !self.method.starts_with("__"))
+    pub fn expected_reply(&self) -> Option<CallId> {
+        self.id.clone().filter(|_| !self.method.starts_with("__"))
     }
 }
 
@@ -69,7 +77,8 @@ fn without_nulls(value: Json) -> Json {
 /// A reply starts with this, and then its id.
 const REPLY_START: &str = "{\"id\":";
 
-pub fn reply(id: u64, outcome: Result<Reply>, log: Vec<String>) -> String {
+pub fn reply(id: CallId, outcome: Result<Reply>, log: Vec<String>) -> String {
+    let id = json!(id);
     match outcome {
         Ok(Reply(result)) if result.is_empty() => format!("{REPLY_START}{id}}}"),
         Ok(Reply(result)) => format!("{REPLY_START}{id},\"result\":{result}}}"),
@@ -81,8 +90,8 @@ pub fn reply(id: u64, outcome: Result<Reply>, log: Vec<String>) -> String {
 }
 
 /// Of one of our own messages. `None` for an event.
-pub fn id_of_reply(message: &str) -> Option<u64> {
-    message.strip_prefix(REPLY_START)?.split([',', '}']).next()?.parse().ok()
+pub fn id_of_reply(message: &str) -> Option<CallId> {
+    CallId::deserialize(&mut serde_json::Deserializer::from_str(message.strip_prefix(REPLY_START)?)).ok()
 }
 
 pub fn event(guid: &str, method: &str, params: impl Into<Reply>) -> String {

@@ -15,7 +15,7 @@ methods!(["Worker"] { "updateSubscription" => async |_: &Call, _: NoParams| Ok((
 struct Worker {
     handle: Rc<WorkerHandle>,
     guid: Guid,
-    unanswered: RefCell<FxHashSet<u64>>,
+    unanswered: RefCell<FxHashSet<CallId>>,
 }
 
 /// By their addresses.
@@ -85,7 +85,7 @@ pub fn announce(handle: &Rc<WorkerHandle>) {
 pub fn relay(message: &Incoming, text: &str) -> bool {
     let worker = objects::address_of(&message.guid).and_then(|address| WORKERS.get().borrow().get(address).cloned());
     let Some((worker, text)) = worker.map(|worker| (worker, text.to_owned())) else { return false };
-    worker.unanswered.borrow_mut().extend(message.id);
+    worker.unanswered.borrow_mut().extend(message.id.clone());
     event_loop::spawn(async move {
         until(|| (worker.handle.is_evaluated.get() || !worker.guid.exists()).then_some(())).await;
         worker.handle.run(move || connection::receive(&text));

@@ -20,9 +20,9 @@ pub(super) struct RemoteContext {
     /// `None` until the fork has made it.
     guid: Option<String>,
     pages: BTreeSet<String>,
-    unanswered: BTreeMap<u64, Fallback>,
+    unanswered: BTreeMap<CallId, Fallback>,
     /// The call that closes it.
-    closing: Option<u64>,
+    closing: Option<CallId>,
     /// Why its fork has died.
     crash: Option<String>,
     is_closed: bool,
@@ -59,21 +59,21 @@ impl RemoteContext {
 
     pub fn pass_time(&mut self, sockets: &mut impl Sockets) {
         let is_late = |fallback: &Fallback| fallback.as_ref().is_some_and(|(deadline, _)| *deadline <= Instant::now());
-        if self.closing.and_then(|id| self.unanswered.get(&id)).is_some_and(is_late) {
+        if self.closing.as_ref().and_then(|id| self.unanswered.get(id)).is_some_and(is_late) {
             return self.force_close(sockets);
         }
         for (id, fallback) in self.unanswered.extract_if(.., |_, fallback| is_late(fallback)) {
-            fallback
-                .into_iter()
-                .for_each(|(_, outcome)| sockets.send_to_client(wire::reply(id, outcome.map(Into::into), Vec::new())));
+            fallback.into_iter().for_each(|(_, outcome)| {
+                sockets.send_to_client(wire::reply(id.clone(), outcome.map(Into::into), Vec::new()))
+            });
         }
     }
 
     pub fn receive_from_client(&mut self, sockets: &mut impl Sockets, message: &Incoming, text: &str) {
         let (id, closes) =
             (message.expected_reply(), message.method == "close" && self.guid.as_deref() == Some(&message.guid));
-        self.unanswered.extend(id.zip(Some(self.fallback(message, closes))));
-        self.closing = self.closing.or(id.filter(|_| closes));
+        self.unanswered.extend(id.clone().zip(Some(self.fallback(message, closes))));
+        self.closing = self.closing.take().or(id.filter(|_| closes));
         match self.crash {
             None => sockets.send_to_link(self.number, text),
             Some(_) if self.closing.is_some() => self.force_close(sockets),
@@ -83,7 +83,7 @@ impl RemoteContext {
 
     pub fn receive_from_link(&mut self, sockets: &mut impl Sockets, text: String) {
         let answered = wire::id_of_reply(&text);
-        if answered.is_some_and(|id| self.unanswered.remove(&id).is_none()) {
+        if answered.as_ref().is_some_and(|id| self.unanswered.remove(id).is_none()) {
             return;
         }
         self.pages.extend(wire::created(&text, "Page").map(Into::into));
