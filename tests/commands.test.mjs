@@ -87,3 +87,17 @@ test('without --fork, a session has every compiler, and a runaway script ends wi
   await expect.poll(() => processesNamed(tine.pid, 'fork')).toEqual([]);
   assert.match((await runTine(['serve', '--prepare', 'about:blank'])).stderr, /need --fork/);
 });
+
+test('doctor passes here, and says how to mend missing fonts', async (t) => {
+  const { status, stdout } = await runTine(['doctor']);
+  assert.match(stdout, /^ok +engine: .*\nok +forking: .*\nok +fonts: /);
+  assert.equal(status, 0);
+  const FONTCONFIG_FILE = `${useFolder(t, { 'fonts.conf': '<fontconfig/>' })}/fonts.conf`;
+  const broken = await runTine(['doctor'], { env: { ...process.env, FONTCONFIG_FILE } });
+  assert.match(broken.stdout, /FAULT .*fonts-liberation/);
+  assert.equal(broken.status, 1);
+});
+
+test('completions know the options', async () => {
+  assert.match((await runTine(['completions', 'bash'])).stdout, /--max-connections/);
+});

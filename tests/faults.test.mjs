@@ -3,11 +3,13 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import net from 'node:net';
+import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
 import { expect } from '@playwright/test';
 import { connect, steps } from '../protocol/sdk/dist/index.js';
 import { connectToPage, evaluateInFork } from './lib/cdp.mjs';
+import { useSite } from './lib/site.mjs';
 import { isRunning, processTree, processesNamed, useTine } from './lib/tine.mjs';
 
 const PAGE = ['--prepare', 'data:text/html,<title>booted</title>'];
@@ -140,6 +142,16 @@ describe('limits', { concurrency: true, timeout: 120_000 }, () => {
     await eventually(() => processesNamed(tine.pid, 'fork')).toEqual([]);
     page.close();
     assert.equal(await evaluateInFork(tine.endpoint, 'document.title'), 'booted');
+  });
+
+  test('a response that never ends is cut off', async (t) => {
+    const megabyte = Buffer.alloc(1 << 20);
+    const endless = (_, response) => pipeline(function* () { for (;;) yield megabyte; }, response, () => {});
+    const site = await useSite(t, { '/': '', '/endless': endless });
+    const page = await (await useClient(t)).client.page();
+    const drain = () => fetch('/endless').then((response) => response.body.pipeTo(new WritableStream())).catch(String);
+    const { requests } = await page.report([steps.goto(site.origin), steps.evaluate(drain)], { timeout: 0 });
+    assert.equal(requests.at(-1).failure, 'net::ERR_FILE_TOO_BIG');
   });
 
   test('a request that is too slow or too long is refused', async (t) => {

@@ -9,8 +9,8 @@ use anyhow::ensure;
 use http::uri::Authority;
 use http::{StatusCode, header};
 use subtle::ConstantTimeEq;
-use tokio::sync::Semaphore;
 
+use crate::connections::Family;
 use crate::http::{Head, Reply};
 
 const MIN_TOKEN_LENGTH: usize = 16;
@@ -23,8 +23,7 @@ pub enum Peer {
     },
     /// The socket file's mode has let it in.
     Unix,
-    /// One of our forks, with the places that its client has for more of them.
-    Fork(Rc<Semaphore>),
+    Fork(Rc<Family>),
 }
 
 pub struct Token(pub String);

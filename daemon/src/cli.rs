@@ -35,6 +35,8 @@ pub enum Command {
     Serve(ServeOptions),
     /// Show what a running daemon holds
     Status(StatusOptions),
+    /// Check whether this machine can run a daemon
+    Doctor,
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tine completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -100,7 +102,7 @@ pub struct RunOptions {
 }
 
 /// What `serve` and `run` have in common.
-#[derive(Args)]
+#[derive(Parser)]
 pub struct DaemonOptions {
     /// How many forks of each template wait for a connection
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u16).range(1..=256))]
@@ -185,6 +187,12 @@ fn parse_name(name: &str) -> Result<String, Mistake> {
 impl ServeOptions {
     pub fn tcp_port(&self) -> Option<u16> {
         self.port.or(self.socket.is_none().then_some(DEFAULT_PORT))
+    }
+}
+
+impl DaemonOptions {
+    pub fn defaults() -> DaemonOptions {
+        DaemonOptions::parse_from(["tine"])
     }
 }
 

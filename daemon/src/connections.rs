@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -29,7 +29,31 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 const LINGER_LIMIT: Duration = Duration::from_secs(2);
 
 /// How many further forks one client's fork may have at once, for its browser contexts.
-pub const MAX_HELPERS: usize = 256;
+const MAX_HELPERS: usize = 256;
+
+/// The forks that work for one client.
+pub struct Family {
+    /// The one that has the client's socket.
+    head: Weak<Fork>,
+    places: Semaphore,
+}
+
+impl Family {
+    pub fn new(head: &Rc<Fork>) -> Rc<Family> {
+        Rc::new(Family { head: Rc::downgrade(head), places: Semaphore::new(MAX_HELPERS) })
+    }
+
+    /// A helper never queues, since every place could be held by a fork that waits for one.
+    pub fn admit(&self) -> Result<SemaphorePermit<'_>, String> {
+        self.places.try_acquire().map_err(|_| format!("One connection may have {MAX_HELPERS} browser contexts at once"))
+    }
+
+    pub fn pass_to_head(&self, notice: Notice, socket: OwnedFd) {
+        if let Some(head) = self.head.upgrade() {
+            tokio::task::spawn_local(async move { head.tell(&notice, socket.as_fd()).await });
+        }
+    }
+}
 
 pub struct Connections {
     limits: Limits,
@@ -94,10 +118,10 @@ impl Connections {
         self.forks.set(forks);
     }
 
-    /// Returns once the fork has ended. `answer` gets each socket that the fork dials.
-    pub async fn attend(&self, fork: Fork, client: OwnedFd, arrival: Instant, answer: impl Fn(OwnedFd)) {
+    /// Returns once the fork has ended. `answer` gets each socket that the fork sends.
+    pub async fn attend(&self, fork: &Fork, client: OwnedFd, arrival: Instant, answer: impl Fn(Notice, OwnedFd)) {
         self.count(|forks| forks.note_start(arrival.elapsed()));
-        let verdict = self.watch(&fork, &client, answer).await;
+        let verdict = self.watch(fork, &client, answer).await;
         let exit = self.processes.exit_of(fork.pid).await;
         let has_died = verdict.is_some() || exit.is_some_and(|Exit { ending, .. }| ending != Ending::Status(0));
         self.count(|forks| forks.note_end(exit, has_died));
@@ -111,7 +135,7 @@ impl Connections {
     }
 
     /// Gives the reason, if it had to end the fork.
-    async fn watch(&self, fork: &Fork, client: &OwnedFd, answer: impl Fn(OwnedFd)) -> Option<String> {
+    async fn watch(&self, fork: &Fork, client: &OwnedFd, answer: impl Fn(Notice, OwnedFd)) -> Option<String> {
         let (mut verdict, mut client_last_seen) = (None, Instant::now());
         let mut ticks = tokio::time::interval_at((Instant::now() + WATCH_INTERVAL).into(), WATCH_INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
@@ -120,8 +144,10 @@ impl Connections {
                 biased;
                 _ = ticks.tick() => {}
                 notice = fork.next_notice() => {
-                    let Some((notice, sockets)) = notice else { return verdict };
-                    sockets.into_iter().filter(|_| matches!(notice, Notice::Dial)).for_each(&answer);
+                    let Some((notice, mut sockets)) = notice else { return verdict };
+                    if let Some(socket) = sockets.pop() {
+                        answer(notice, socket);
+                    }
                     continue;
                 }
             }

@@ -48,6 +48,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
             return commands::run(&options);
         }
         Command::Status(options) => commands::status(&options)?,
+        Command::Doctor => return commands::doctor(),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Command::command(), "tine", &mut std::io::stdout())
         }

@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use http::{Method, StatusCode, header};
 use serde_json::json;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tine_template::messages::Notice;
+use tokio::sync::SemaphorePermit;
 
 use crate::access::{self, Peer};
-use crate::connections::{MAX_HELPERS, has_hung_up};
+use crate::connections::{Family, has_hung_up};
 use crate::http::{Head, Reply, Stream};
 use crate::status::{self, Phase};
 use crate::supervisor::Supervisor;
@@ -78,12 +79,9 @@ fn choose(supervisor: &Supervisor, path: &str, head: &Head) -> Result<Rc<Slot>, 
     }
 }
 
-/// A fork's own connections never wait, since the places that they would wait for may all be held by such forks.
 async fn take_place<'a>(supervisor: &'a Supervisor, peer: &'a Peer) -> Result<SemaphorePermit<'a>, String> {
     match peer {
-        Peer::Fork(places) => {
-            places.try_acquire().map_err(|_| format!("One connection may have {MAX_HELPERS} browser contexts at once"))
-        }
+        Peer::Fork(family) => family.admit(),
         _ if supervisor.phase.get() == Phase::Draining => Err("The daemon is draining".into()),
         _ => supervisor.connections.admit().await,
     }
@@ -106,16 +104,20 @@ async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, stream: impl Stream
             return Reply::text(StatusCode::SERVICE_UNAVAILABLE, reason).send(stream).await;
         }
     };
-    let helper = if let Peer::Fork(_) = peer { peer.clone() } else { Peer::Fork(Rc::new(Semaphore::new(MAX_HELPERS))) };
-    let answer_fork = |socket: OwnedFd| {
+    let fork = Rc::new(fork);
+    let family = if let Peer::Fork(family) = &peer { family.clone() } else { Family::new(&fork) };
+    let answer_fork = |notice, socket: OwnedFd| {
+        if let Notice::Tunnel { .. } = notice {
+            return family.pass_to_head(notice, socket);
+        }
         let socket = std::os::unix::net::UnixStream::from(socket);
         match socket.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(socket)) {
-            Ok(stream) => answer(supervisor.clone(), stream, helper.clone()),
+            Ok(stream) => answer(supervisor.clone(), stream, Peer::Fork(family.clone())),
             Err(error) => tracing::warn!(%error, "cannot answer a fork"),
         }
     };
     if let Ok(client) = stream.release() {
-        supervisor.connections.attend(fork, client, arrival, answer_fork).await;
+        supervisor.connections.attend(&fork, client, arrival, answer_fork).await;
     }
     slot.last_used.set(Instant::now());
 }

@@ -51,6 +51,7 @@ pub fn serve(socket: OwnedFd, head: Vec<u8>) -> Result<()> {
         "/playwright" => crate::relay::serve(peer, playwright()?),
         "/playwright/context" => {
             let number = request.headers().get(CONTEXT_HEADER).and_then(|number| number.to_str().ok()?.parse().ok());
+            playwright()?.exposed.inspect(|rules| tine_net::expose(rules, crate::link::open_tunnel));
             tine_playwright::start(
                 playwright()?.version,
                 number.context("only a relay connects to /playwright/context")?,

@@ -21,8 +21,10 @@ mod sources;
 mod spare;
 pub mod static_files;
 mod template;
+mod tunnels;
 mod watchdog;
 
 pub use channel::Channel;
 pub use process::{Ending, Exit, reap};
 pub use root::run_root;
+pub use tine_net::trusts_any_server;

@@ -17,10 +17,23 @@ pub(crate) fn open(link: Channel) -> io::Result<&'static Channel> {
     Ok(link)
 }
 
+pub(crate) fn get() -> &'static Channel {
+    LINK.get().expect("only a fork asks for its link")
+}
+
 /// A new connection to the daemon, on which a fork speaks HTTP and WebSocket as any client would. It needs no token,
 /// waits in no queue, and is served during a drain. If the fork at its other end dies, a close frame says why.
 pub fn dial() -> io::Result<UnixStream> {
+    send_socket(&Notice::Dial)
+}
+
+/// A socket that the relay joins to one on its client's machine.
+pub(crate) fn open_tunnel(host: &str, port: u16) -> io::Result<UnixStream> {
+    send_socket(&Notice::Tunnel { host: host.into(), port })
+}
+
+fn send_socket(notice: &Notice) -> io::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
-    LINK.get().ok_or(io::ErrorKind::NotConnected)?.send(&Notice::Dial, &[theirs.as_fd()])?;
+    get().send(notice, &[theirs.as_fd()])?;
     Ok(ours)
 }

@@ -94,4 +94,9 @@ pub enum Notice {
     },
     /// Comes with a socket, which the supervisor answers as it would a client's.
     Dial,
+    /// Comes with a socket. The supervisor passes both on to the fork that serves the client itself.
+    Tunnel {
+        host: String,
+        port: u16,
+    },
 }

@@ -7,6 +7,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use anyhow::{Result, anyhow};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::PollFlags;
+use tungstenite::error::ProtocolError;
 use tungstenite::handshake::HandshakeError;
 use tungstenite::handshake::server::{Request, Response};
 use tungstenite::protocol::{CloseFrame, WebSocketConfig};
@@ -76,6 +77,9 @@ fn unless_blocked<T>(outcome: Result<T, Error>) -> Result<Option<T>, Loss> {
         Ok(value) => Ok(Some(value)),
         Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Ok(None),
         Err(error @ (Error::Capacity(_) | Error::Utf8(_))) => Err(Loss::Refused(error.to_string())),
+        Err(Error::Protocol(error)) if error != ProtocolError::ResetWithoutClosingHandshake => {
+            Err(Loss::Refused(error.to_string()))
+        }
         Err(error) => Err(Loss::Closed(error.to_string())),
     }
 }

@@ -5,14 +5,17 @@ use std::os::fd::AsFd;
 use std::time::Instant;
 
 use nix::poll::{PollFd, PollFlags, ppoll};
-use tine_playwright::relay::{Admitted, CONTEXT_HEADER, Relay, Sockets};
+use tine_playwright::relay::{Admitted, CONTEXT_HEADER, EXPOSURE_HEADER, Relay, Sockets};
 use tungstenite::ClientRequestBuilder;
 
 use crate::peer::{Loss, Peer};
+use crate::tunnels::Tunnels;
 
 struct Peers {
     client: Peer,
     links: BTreeMap<u32, Peer>,
+    tunnels: Tunnels,
+    exposed: String,
 }
 
 impl Sockets for Peers {
@@ -24,7 +27,7 @@ impl Sockets for Peers {
         let connect = || {
             let request = ClientRequestBuilder::new(format!("ws://localhost{target}").parse()?);
             let request = request.with_header("user-agent", user_agent).with_header(CONTEXT_HEADER, number.to_string());
-            Peer::connect(crate::link::dial()?.into(), request)
+            Peer::connect(crate::link::dial()?.into(), request.with_header(EXPOSURE_HEADER, &self.exposed))
         };
         self.links.insert(number, connect().map_err(|error| error.to_string())?);
         Ok(())
@@ -49,14 +52,18 @@ impl Peers {
             self.links.values_mut().map(|link| link.flush().unwrap_or(PollFlags::POLLIN) - withheld).collect();
         let links = self.links.values().zip(wanted).map(|(link, flags)| PollFd::new(link.as_fd(), flags));
         let mut fds: Vec<_> = std::iter::once(PollFd::new(self.client.as_fd(), of_client)).chain(links).collect();
+        fds.extend(self.tunnels.interests(withheld));
         let _ = ppoll(&mut fds, deadline.map(|time| time.saturating_duration_since(Instant::now()).into()), None);
-        let mut ready = fds.iter().map(|fd| fd.any() == Some(true));
+        let ready: Vec<_> = fds.iter().map(|fd| fd.any() == Some(true)).collect();
+        self.tunnels.advance(&ready[1 + self.links.len()..], &mut self.client);
+        let mut ready = ready.into_iter();
         (ready.next() == Some(true), self.links.keys().copied().filter(|_| ready.next() == Some(true)).collect())
     }
 }
 
 pub fn serve(client: Peer, admitted: Admitted) -> ! {
-    let (mut relay, mut peers) = (Relay::new(admitted), Peers { client, links: BTreeMap::new() });
+    let (tunnels, exposed) = (Tunnels::new(crate::link::get()), admitted.exposed.clone().unwrap_or_default());
+    let (mut relay, mut peers) = (Relay::new(admitted), Peers { client, links: BTreeMap::new(), tunnels, exposed });
     loop {
         let (has_client_spoken, links) = peers.wait(relay.deadline());
         for number in links {
@@ -71,6 +78,9 @@ pub fn serve(client: Peer, admitted: Admitted) -> ! {
             }
         }
         while let Some(message) = has_client_spoken.then(|| peers.client.read().transpose()).flatten() {
+            if message.as_ref().is_ok_and(|text| peers.tunnels.receive(text, &mut peers.client)) {
+                continue;
+            }
             let handled = message.and_then(|text| relay.receive_from_client(&mut peers, &text).map_err(Loss::Refused));
             handled.unwrap_or_else(|loss| peers.client.exit(loss));
         }

@@ -23,7 +23,7 @@ export async function startTine(args = [], binary = DEBUG_TINE, { quiet, mode = 
     const endpoint = line.replace('listening on ', '');
     const get = (path, init) => fetch(endpoint.replace('ws', 'http') + path, init);
     return {
-      endpoint, pid: child.pid, exited, get,
+      binary, endpoint, pid: child.pid, exited, get,
       log: () => log,
       status: async () => (await get('/status')).json(),
       stop: async () => child.kill('SIGINT') && exited,

@@ -60,6 +60,10 @@ impl Fork {
     pub async fn next_notice(&self) -> Option<(Notice, Vec<OwnedFd>)> {
         receive(&self.link).await
     }
+
+    pub async fn tell(&self, notice: &Notice, socket: BorrowedFd<'_>) -> io::Result<()> {
+        send(&self.link, notice, &[socket]).await
+    }
 }
 
 /// Dropping it ends the template and its spares. Its forks go on.

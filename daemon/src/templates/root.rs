@@ -2,6 +2,7 @@
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::Context;
@@ -12,6 +13,12 @@ use tine_template::{Channel, sandbox};
 use super::Workshop;
 use super::folders::Listing;
 use super::process::{StartError, Template};
+
+/// The bundle has these beside its `bin`.
+fn bundled_fonts() -> Option<PathBuf> {
+    let folder = std::env::current_exe().ok()?.parent()?.with_file_name("share/fonts");
+    folder.join("fonts.conf").is_file().then_some(folder)
+}
 
 pub async fn start(workshop: &Workshop, listing: &Listing) -> Result<Template, StartError> {
     let (sites, files) = listing.pack().await?;
@@ -27,6 +34,7 @@ pub async fn start(workshop: &Workshop, listing: &Listing) -> Result<Template, S
         .arg("root-template")
         .args(workshop.log_format.to_possible_value().map(|format| format.get_name().to_owned()))
         .env_clear()
+        .envs(bundled_fonts().map(|folder| ("FONTCONFIG_PATH", folder)))
         .envs(environment)
         .stdin(OwnedFd::from(control.1))
         .stdout(Stdio::null())

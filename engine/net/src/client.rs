@@ -14,8 +14,9 @@ use hyper::rt::{Read, ReadBufCursor, Write};
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
 use hyper_util::rt::{TokioExecutor, TokioIo};
-use tokio::net::TcpStream;
+use tokio::net::{TcpStream, UnixStream};
 use tokio::sync::Semaphore;
+use tokio_util::either::Either;
 use tower_service::Service;
 use url::{Origin, Url};
 
@@ -66,9 +67,15 @@ pub(crate) struct Dialler {
 }
 
 pub(crate) struct Stream {
-    pub tcp: TokioIo<TcpStream>,
+    pub socket: TokioIo<Either<TcpStream, UnixStream>>,
     /// Whether it ends at a proxy, which needs each request's whole URL.
     pub is_forwarded: bool,
+}
+
+impl Stream {
+    pub fn over_tcp(tcp: TokioIo<TcpStream>, is_forwarded: bool) -> Stream {
+        Stream { socket: TokioIo::new(Either::Left(tcp.into_inner())), is_forwarded }
+    }
 }
 
 impl Service<Uri> for Dialler {
@@ -90,38 +97,44 @@ impl Service<Uri> for Dialler {
             if let Some(proxy) = proxy.filter(|proxy| proxy.serves(&url)) {
                 return Ok(proxy.dial(tcp, target, always_tunnels).await?);
             }
+            if let Some(tunnel) = crate::exposure::dial(&url).await {
+                return Ok(Stream { socket: TokioIo::new(Either::Right(tunnel?)), is_forwarded: false });
+            }
             // Browsers resolve these themselves: <https://www.rfc-editor.org/rfc/rfc6761#section-6.3>
             let target = match url.domain().filter(|domain| domain.ends_with(".localhost")) {
                 Some(_) => format!("http://localhost:{}", url.port_or_known_default().unwrap_or_default()).parse()?,
                 None => target,
             };
-            Ok(Stream { tcp: tcp.call(target).await?, is_forwarded: false })
+            Ok(Stream::over_tcp(tcp.call(target).await?, false))
         })
     }
 }
 
 impl Connection for Stream {
     fn connected(&self) -> Connected {
-        self.tcp.connected().proxy(self.is_forwarded)
+        match self.socket.inner() {
+            Either::Left(tcp) => tcp.connected().proxy(self.is_forwarded),
+            Either::Right(_) => Connected::new(),
+        }
     }
 }
 
 impl Read for Stream {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: ReadBufCursor) -> Poll<std::io::Result<()>> {
-        Pin::new(&mut self.tcp).poll_read(context, buffer)
+        Pin::new(&mut self.socket).poll_read(context, buffer)
     }
 }
 
 impl Write for Stream {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
-        Pin::new(&mut self.tcp).poll_write(context, bytes)
+        Pin::new(&mut self.socket).poll_write(context, bytes)
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<std::io::Result<()>> {
-        Pin::new(&mut self.tcp).poll_flush(context)
+        Pin::new(&mut self.socket).poll_flush(context)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<std::io::Result<()>> {
-        Pin::new(&mut self.tcp).poll_shutdown(context)
+        Pin::new(&mut self.socket).poll_shutdown(context)
     }
 }

@@ -16,6 +16,9 @@ use crate::body::Chunk;
 use crate::content_coding::Decoder;
 use crate::{Body, Client, NetError};
 
+/// Of a response's body, once it is decoded.
+const MAX_BODY_BYTES: usize = 1 << 30;
+
 #[derive(Clone)]
 pub struct Request {
     pub method: Method,
@@ -140,10 +143,12 @@ async fn relay_body(
     chunks: &mpsc::Sender<Chunk>,
     wire_size: &AtomicUsize,
 ) -> Result<(), NetError> {
+    let mut room = MAX_BODY_BYTES;
     while let Some(frame) = body.frame().await {
         let mut encoded = frame.map_err(|error| NetError::from_cause(&error))?.into_data().unwrap_or_default();
         wire_size.fetch_add(encoded.len(), Ordering::Relaxed);
         while let Some(decoded) = decoder.step(&mut encoded)? {
+            room = room.checked_sub(decoded.len()).ok_or(NetError("FILE_TOO_BIG"))?;
             if !decoded.is_empty() {
                 chunks.send(Ok(Some(decoded))).await.map_err(|_| NetError::ABORTED)?;
             }

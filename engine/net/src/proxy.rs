@@ -82,10 +82,10 @@ impl Proxy {
         let address = self.address.clone();
         if self.url.scheme() == "socks5" {
             let tcp = SocksV5::new(address, tcp).call(target).await.map_err(|_| NetError("SOCKS_CONNECTION_FAILED"))?;
-            return Ok(Stream { tcp, is_forwarded: false });
+            return Ok(Stream::over_tcp(tcp, false));
         }
         if !always_tunnels && target.scheme() == Some(&Scheme::HTTP) {
-            return Ok(Stream { tcp: tcp.call(address).await.map_err(|_| UNREACHABLE)?, is_forwarded: true });
+            return Ok(Stream::over_tcp(tcp.call(address).await.map_err(|_| UNREACHABLE)?, true));
         }
         let mut tunnel = self.authorization().into_iter().fold(Tunnel::new(address, tcp), Tunnel::with_auth);
         // The library does not export its error type.
@@ -94,6 +94,6 @@ impl Proxy {
             text if text.ends_with("underlying connection") => UNREACHABLE,
             _ => NetError("TUNNEL_CONNECTION_FAILED"),
         })?;
-        Ok(Stream { tcp, is_forwarded: false })
+        Ok(Stream::over_tcp(tcp, false))
     }
 }

@@ -5,22 +5,31 @@ use std::sync::{Arc, LazyLock};
 use hyper_rustls::ConfigBuilderExt;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    ClientConfig, ConfigBuilder, DigitallySignedStruct, Error, RootCertStore, SignatureScheme, WantsVerifier,
+};
 
-static VERIFYING: LazyLock<ClientConfig> = LazyLock::new(|| {
+fn builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
     #[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and builds without CMake")]
     let builder = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-    let builder = builder.with_safe_default_protocol_versions().expect("ring supports the default versions");
-    let builder = builder.clone().with_native_roots().unwrap_or_else(|error| {
+    builder.with_safe_default_protocol_versions().expect("ring supports the default versions")
+}
+
+static VERIFYING: LazyLock<ClientConfig> = LazyLock::new(|| {
+    let trusting = builder().with_native_roots().unwrap_or_else(|error| {
         tracing::warn!("no HTTPS server will be trusted: {error}");
-        builder.with_root_certificates(RootCertStore::empty())
+        builder().with_root_certificates(RootCertStore::empty())
     });
-    builder.with_no_client_auth()
+    trusting.with_no_client_auth()
 });
 
 /// Reads the system's certificates now, so that no fork has to.
 pub fn preload() {
     LazyLock::force(&VERIFYING);
+}
+
+pub fn trusts_any_server() -> bool {
+    builder().with_native_roots().is_ok()
 }
 
 pub(crate) fn config(ignores_certificate_errors: bool) -> ClientConfig {

@@ -6,8 +6,12 @@ use crate::prelude::*;
 /// Gives a context's fork the context's number.
 pub const CONTEXT_HEADER: &str = "x-tine-context";
 
+pub const EXPOSURE_HEADER: &str = "x-playwright-proxy";
+
 pub struct Admitted {
     pub version: Version,
+    /// The rules of `exposeNetwork`.
+    pub exposed: Option<String>,
     pub(super) profile: Option<String>,
     /// Of the launch options, for each context that has none of its own.
     proxy: Option<Json>,
@@ -26,12 +30,10 @@ pub fn admit(request: &http::Request<()>) -> Result<Admitted, String> {
             "This client asks for {browser}, and Tine stands in only for chromium. Run that project without Tine."
         ));
     }
-    if header("x-playwright-proxy").is_some_and(|rules| !rules.is_empty()) {
-        return Err("Tine does not support exposeNetwork".into());
-    }
+    let exposed = header(EXPOSURE_HEADER).or(query("proxy")).filter(|rules| !rules.is_empty()).map(Into::into);
     let launch_options = header("x-playwright-launch-options").or(query("launch-options"));
     let proxy = launch_options.and_then(|text| serde_json::from_str::<Json>(&text).ok()?.get("proxy").cloned());
-    Ok(Admitted { version, profile: query("profile").map(Into::into), proxy })
+    Ok(Admitted { version, exposed, profile: query("profile").map(Into::into), proxy })
 }
 
 impl Admitted {

@@ -4,11 +4,12 @@
 
 mod admission;
 mod context;
+pub mod socks;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-pub use self::admission::{Admitted, CONTEXT_HEADER, admit};
+pub use self::admission::{Admitted, CONTEXT_HEADER, EXPOSURE_HEADER, admit};
 use self::context::RemoteContext;
 use crate::objects::address_of;
 use crate::prelude::*;
