@@ -1,7 +1,7 @@
 # `setup` may install Rust and Node for this user alone.
 export PATH := $(CURDIR)/.tools/node/bin:$(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: demo test apps lint bench soak sdk release setup
+.PHONY: demo test apps lint bench soak dist sdk release setup
 
 demo: release
 	node demo/run.mjs
@@ -29,8 +29,13 @@ bench: release
 	scripts/setup.sh chromium-headless-shell
 	node bench/run.mjs
 
-soak: release
-	node bench/soak.mjs
+soak: release sdk
+	scripts/setup.sh haproxy
+	node bench/soak/run.mjs
+
+dist: release sdk
+	scripts/setup.sh patchelf
+	scripts/dist.sh
 
 sdk: setup
 	npx tsc -p protocol/sdk
