@@ -20,7 +20,7 @@ pub struct Report {
 
 /// Goes before the first [`request`].
 pub fn introduction() -> String {
-    wire::creation("", SOCKS, SOCKS, ())
+    wire::creation("", SOCKS, SOCKS, json!({}))
 }
 
 pub fn request(socket: u64, host: &str, port: u16) -> String {
