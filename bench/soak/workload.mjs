@@ -12,7 +12,7 @@ export async function runTest(client, index, beforeSteps = () => {}) {
     await beforeSteps();
     const [owner, , , again] = await page.run([
       steps.evaluate((own) => window.owner ??= own, index),
-      by.css(`tbody tr:nth-child(${1 + index % 200}) button:last-child`).evaluate((button) => button.click()),
+      by.css(`tbody tr:nth-child(${1 + index % 50}) button:last-child`).evaluate((button) => button.click()),
       by.css('output').expect.toHaveText('199 orders'),
       steps.evaluate('owner'),
     ], { timeout: 120_000 });
