@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{Shutdown, shutdown};
 use tine_template::messages::Notice;
-use tine_template::{Ending, Exit};
+use tine_template::{Ending, Exit, MAX_CLOSE_REASON_BYTES};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 use tungstenite::protocol::CloseFrame;
@@ -169,8 +169,9 @@ pub fn has_hung_up(socket: &impl AsFd) -> bool {
     poll(&mut [PollFd::new(socket.as_fd(), hang_up)], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
 }
 
-/// Closes the WebSocket in a dead fork's place.
-fn say_goodbye(mut client: File, reason: &str) {
+/// Closes the WebSocket in a fork's place.
+pub fn say_goodbye(mut client: File, reason: &str) {
+    let reason = &reason[..reason.floor_char_boundary(MAX_CLOSE_REASON_BYTES)];
     let (frame, mut bytes) =
         (Frame::close(Some(CloseFrame { code: CloseCode::Error, reason: reason.into() })), Vec::new());
     if frame.format(&mut bytes).is_ok() && client.write_all(&bytes).is_ok() {

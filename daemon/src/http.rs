@@ -9,6 +9,7 @@ use http::{Request, StatusCode, header};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::timeout;
+use tungstenite::handshake::server::{create_response, write_response};
 
 /// For the head, for the body and for the reply.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -135,6 +136,13 @@ impl Head {
         (body.len() == length)
             .then_some(body)
             .ok_or_else(|| Reply::text(StatusCode::BAD_REQUEST, "The body was cut short"))
+    }
+
+    /// Makes the stream a WebSocket.
+    pub async fn accept_upgrade(&self, stream: &mut impl Stream) -> io::Result<()> {
+        let mut answer = Vec::new();
+        create_response(self).and_then(|response| write_response(&mut answer, &response)).map_err(io::Error::other)?;
+        stream.write_all(&answer).await
     }
 
     pub fn query(&self, key: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Answers one client: with a fork, or over plain HTTP.
 
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -10,7 +10,7 @@ use tine_template::messages::Notice;
 use tokio::sync::SemaphorePermit;
 
 use crate::access::{self, Peer};
-use crate::connections::{Family, has_hung_up};
+use crate::connections::{Family, has_hung_up, say_goodbye};
 use crate::http::{Head, Reply, Stream};
 use crate::status::{self, Phase};
 use crate::supervisor::Supervisor;
@@ -87,21 +87,30 @@ async fn take_place<'a>(supervisor: &'a Supervisor, peer: &'a Peer) -> Result<Se
     }
 }
 
-async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, stream: impl Stream, head: Head, peer: Peer) {
+async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, mut stream: impl Stream, head: Head, peer: Peer) {
     let arrival = Instant::now();
     let start = async {
-        let place = take_place(supervisor, &peer).await?;
+        let (place, turn) = (take_place(supervisor, &peer).await?, Instant::now());
         if has_hung_up(&stream) {
             return Err("The client left before its turn".into());
         }
-        Ok::<_, String>((place, slot.fork(stream.as_fd(), head.bytes).await.map_err(|failure| failure.message)?))
+        slot.prepare().await.map_err(|failure| failure.message).map(|()| (place, turn))
     };
-    let (_place, fork) = match start.await {
+    let note_refusal = |reason: &str| {
+        tracing::warn!(template = slot.name, reason, "refused a connection");
+        supervisor.connections.note_refusal();
+    };
+    let (_place, turn) = match start.await.inspect_err(|reason| note_refusal(reason)) {
         Ok(started) => started,
-        Err(reason) => {
-            tracing::warn!(template = slot.name, reason, "refused a connection");
-            supervisor.connections.note_refusal();
-            return Reply::text(StatusCode::SERVICE_UNAVAILABLE, reason).send(stream).await;
+        Err(reason) => return Reply::text(StatusCode::SERVICE_UNAVAILABLE, reason).send(stream).await,
+    };
+    // From here on a close frame can say what went wrong, at whatever moment a fork dies.
+    let Ok(client) = head.accept_upgrade(&mut stream).await.and_then(|()| stream.release()) else { return };
+    let fork = match slot.fork(client.as_fd(), head.bytes, turn).await {
+        Ok(fork) => fork,
+        Err(failure) => {
+            note_refusal(&failure.message);
+            return say_goodbye(client.into(), &failure.message);
         }
     };
     let fork = Rc::new(fork);
@@ -116,9 +125,7 @@ async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, stream: impl Stream
             Err(error) => tracing::warn!(%error, "cannot answer a fork"),
         }
     };
-    if let Ok(client) = stream.release() {
-        supervisor.connections.attend(&fork, client, arrival, answer_fork).await;
-    }
+    supervisor.connections.attend(&fork, client, arrival, answer_fork).await;
     slot.last_used.set(Instant::now());
 }
 

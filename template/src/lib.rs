@@ -25,6 +25,7 @@ mod tunnels;
 mod watchdog;
 
 pub use channel::Channel;
+pub use peer::MAX_CLOSE_REASON_BYTES;
 pub use process::{Ending, Exit, reap};
 pub use root::run_root;
 pub use tine_net::trusts_any_server;

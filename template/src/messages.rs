@@ -76,7 +76,7 @@ impl From<anyhow::Error> for BootFailure {
 /// Work for the next free spare. It comes with a socket for the fork's [`Notice`]s, which closes when the fork ends.
 #[derive(Serialize, Deserialize)]
 pub enum Errand {
-    /// Also comes with a client's socket, from which `request` has been read.
+    /// Also comes with a client's socket, on which the supervisor has accepted the upgrade `request`.
     Serve { request: Vec<u8> },
     /// Find out whether the server still has the scripts and stylesheets that the template booted from.
     Recheck,

@@ -1,16 +1,17 @@
 //! A WebSocket that never blocks.
 
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read, Write};
+use std::io::ErrorKind;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::PollFlags;
 use tungstenite::error::ProtocolError;
 use tungstenite::handshake::HandshakeError;
-use tungstenite::handshake::server::{Request, Response};
-use tungstenite::protocol::{CloseFrame, WebSocketConfig};
+use tungstenite::handshake::machine::TryParse;
+use tungstenite::handshake::server::Request;
+use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tungstenite::{Error, Message, Utf8Bytes, WebSocket};
 
 use crate::process;
@@ -24,35 +25,10 @@ const MAX_UNSENT_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
 const READ_BUFFER_BYTES: usize = 16 << 10;
 
 /// A close frame holds no more.
-const MAX_REASON_BYTES: usize = 123;
-
-/// A TCP or Unix socket, preceded by what the supervisor has read from it.
-struct Stream {
-    already_read: Cursor<Vec<u8>>,
-    socket: File,
-}
-
-impl Read for Stream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.already_read.read(buffer)? {
-            0 => self.socket.read(buffer),
-            count => Ok(count),
-        }
-    }
-}
-
-impl Write for Stream {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.socket.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
+pub const MAX_CLOSE_REASON_BYTES: usize = 123;
 
 pub struct Peer {
-    socket: WebSocket<Stream>,
+    socket: WebSocket<File>,
     has_overflowed: bool,
 }
 
@@ -96,25 +72,19 @@ fn config() -> Option<WebSocketConfig> {
 }
 
 impl Peer {
-    /// Answers the upgrade request in `head`, and gives that too.
+    /// Takes over a socket whose upgrade the supervisor has accepted, and gives the request in `head` too.
     pub fn accept(socket: OwnedFd, head: Vec<u8>) -> Result<(Peer, Request)> {
         fcntl(&socket, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        let (stream, mut request) =
-            (Stream { already_read: Cursor::new(head), socket: socket.into() }, Request::default());
-        #[expect(clippy::result_large_err, reason = "the library sets the type")]
-        let keep_request = |parsed: &Request, response: Response| {
-            request = parsed.clone();
-            Ok(response)
-        };
-        let socket = tungstenite::accept_hdr_with_config(stream, keep_request, config())
-            .map_err(|error| anyhow!("refused a client: {error}"))?;
-        Ok((Peer { socket, has_overflowed: false }, request))
+        let (_, request) = Request::try_parse(&head)?.context("the request is not whole")?;
+        Ok((
+            Peer { socket: WebSocket::from_raw_socket(socket.into(), Role::Server, config()), has_overflowed: false },
+            request,
+        ))
     }
 
     /// Waits for the handshake. Fails with the server's refusal.
     pub fn connect(socket: OwnedFd, request: tungstenite::ClientRequestBuilder) -> Result<Peer> {
-        let stream = Stream { already_read: Cursor::default(), socket: socket.into() };
-        let socket = match tungstenite::client::client_with_config(request, stream, config()) {
+        let socket = match tungstenite::client::client_with_config(request, File::from(socket), config()) {
             Ok((socket, _)) => socket,
             Err(HandshakeError::Failure(Error::Http(refusal))) => {
                 anyhow::bail!("{}", String::from_utf8_lossy(refusal.body().as_deref().unwrap_or_default()).trim())
@@ -160,7 +130,7 @@ impl Peer {
             tracing::warn!("closed a connection: {reason}");
             let _ = self.socket.close(Some(CloseFrame {
                 code: 1009.into(),
-                reason: reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].into(),
+                reason: reason[..reason.floor_char_boundary(MAX_CLOSE_REASON_BYTES)].into(),
             }));
         }
         let _ = self.socket.flush();
@@ -172,6 +142,6 @@ impl Peer {
 
 impl AsFd for Peer {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.socket.get_ref().socket.as_fd()
+        self.socket.get_ref().as_fd()
     }
 }

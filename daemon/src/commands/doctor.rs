@@ -3,7 +3,7 @@
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use nix::sys::resource::{Resource, getrlimit};
@@ -114,7 +114,11 @@ async fn ask_fork(supervisor: &Supervisor) -> Result<String> {
     theirs.set_nonblocking(true)?;
     let mut theirs = tokio::net::UnixStream::from_std(theirs)?;
     let head = Head::read(&mut theirs).await.map_err(|reply| anyhow!(reply.body))?;
-    let _fork = slot.fork(theirs.release()?.as_fd(), head.bytes).await.map_err(|failure| anyhow!(failure.message))?;
+    head.accept_upgrade(&mut theirs).await?;
+    let _fork = slot
+        .fork(theirs.release()?.as_fd(), head.bytes, Instant::now())
+        .await
+        .map_err(|failure| anyhow!(failure.message))?;
     title.await?
 }
 

@@ -106,9 +106,9 @@ impl Slot {
         self.pages.iter().flatten()
     }
 
-    /// Waits until a fork has taken a client's socket, from which `request` has been read.
-    pub async fn fork(&self, client: BorrowedFd<'_>, request: Vec<u8>) -> Result<Fork, BootFailure> {
-        let (errand, arrival) = (Errand::Serve { request }, Instant::now());
+    /// Waits until a fork has taken a client's socket, on which `request` has been answered.
+    pub async fn fork(&self, client: BorrowedFd<'_>, request: Vec<u8>, arrival: Instant) -> Result<Fork, BootFailure> {
+        let errand = Errand::Serve { request };
         for _ in 0..ATTEMPTS {
             let live = self.ensure(arrival, RECHECK_AFTER).await?;
             if let Some(fork) = live
