@@ -108,6 +108,14 @@ pub struct DaemonOptions {
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u16).range(1..=256))]
     pub spares: u16,
 
+    /// Load every page for real, even where a learned boot would be the same
+    #[arg(long)]
+    pub no_adopt: bool,
+
+    /// While a step waits only for the page's own clock, jump to the next timer or frame
+    #[arg(long)]
+    pub fast_forward: bool,
+
     /// How the log on stderr is written
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     pub log_format: LogFormat,

@@ -118,8 +118,14 @@ impl Connections {
         self.forks.set(forks);
     }
 
-    /// Returns once the fork has ended. `answer` gets each socket that the fork sends.
-    pub async fn attend(&self, fork: &Fork, client: OwnedFd, arrival: Instant, answer: impl Fn(Notice, OwnedFd)) {
+    /// Returns once the fork has ended. `answer` hears what the fork says, with any socket that it sends.
+    pub async fn attend(
+        &self,
+        fork: &Fork,
+        client: OwnedFd,
+        arrival: Instant,
+        answer: impl Fn(Notice, Option<OwnedFd>),
+    ) {
         self.count(|forks| forks.note_start(arrival.elapsed()));
         let verdict = self.watch(fork, &client, answer).await;
         let exit = self.processes.exit_of(fork.pid).await;
@@ -135,22 +141,20 @@ impl Connections {
     }
 
     /// Gives the reason, if it had to end the fork.
-    async fn watch(&self, fork: &Fork, client: &OwnedFd, answer: impl Fn(Notice, OwnedFd)) -> Option<String> {
+    async fn watch(&self, fork: &Fork, client: &OwnedFd, answer: impl Fn(Notice, Option<OwnedFd>)) -> Option<String> {
         let (mut verdict, mut client_last_seen) = (None, Instant::now());
         let mut ticks = tokio::time::interval_at((Instant::now() + WATCH_INTERVAL).into(), WATCH_INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                biased;
-                _ = ticks.tick() => {}
-                notice = fork.next_notice() => {
-                    let Some((notice, mut sockets)) = notice else { return verdict };
-                    if let Some(socket) = sockets.pop() {
-                        answer(notice, socket);
-                    }
-                    continue;
-                }
-            }
+                            biased;
+                            _ = ticks.tick() => {}
+                            notice = fork.next_notice() => {
+            let Some((notice, mut sockets)) = notice else { return verdict };
+            answer(notice, sockets.pop());
+                                continue;
+                            }
+                        }
             if !has_hung_up(client) {
                 client_last_seen = Instant::now();
             }

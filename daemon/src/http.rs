@@ -145,6 +145,12 @@ impl Head {
         stream.write_all(&answer).await
     }
 
+    /// To what the fork gets.
+    pub fn add_header(&mut self, name: &str) {
+        let end = self.bytes.len() - "\r\n".len();
+        self.bytes.splice(end..end, format!("{name}: 1\r\n").into_bytes());
+    }
+
     pub fn query(&self, key: &str) -> Option<String> {
         let mut pairs = url::form_urlencoded::parse(self.uri().query().unwrap_or_default().as_bytes());
         pairs.find(|(own, _)| own == key).map(|(_, value)| value.into())

@@ -24,7 +24,7 @@ fn head(name: &str, help: &str) -> String {
     )
 }
 
-pub fn render(Status { phase, connections, forks, templates, .. }: &Status) -> String {
+pub fn render(Status { phase, connections, forks, adoption, templates, .. }: &Status) -> String {
     let of_daemon = [
         ("ready", "Whether the daemon takes connections", (*phase == Phase::Ready).into()),
         ("connections_open", "Clients that are being served", connections.open as f64),
@@ -38,6 +38,8 @@ pub fn render(Status { phase, connections, forks, templates, .. }: &Status) -> S
         ("fork_wait_seconds_total", "Time from requests to their forks", forks.wait_seconds),
         ("fork_cpu_seconds_total", "CPU time of the forks that have ended", forks.cpu_seconds),
         ("fork_peak_bytes", "Resident memory of the largest fork that has ended", forks.peak_bytes as f64),
+        ("boots_adopted_total", "First loads that took a learned boot", adoption.adopted as f64),
+        ("boots_refused_total", "First loads that were real", adoption.refused() as f64),
     ];
     let mut text: String =
         of_daemon.map(|(name, help, value)| format!("{}tine_{name} {value}\n", head(name, help))).concat();

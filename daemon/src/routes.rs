@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use http::{Method, StatusCode, header};
 use serde_json::json;
-use tine_template::messages::Notice;
+use tine_playwright::adoption::BootName;
+use tine_template::messages::{LESSON_HEADER, Notice};
 use tokio::sync::SemaphorePermit;
 
 use crate::access::{self, Peer};
@@ -43,7 +44,19 @@ async fn route(supervisor: &Supervisor, stream: &mut impl Stream, peer: &Peer) -
         (&Method::PUT, Some(name)) => profile_routes::define(templates, name, &head.read_body(stream).await?).await?,
         (&Method::DELETE, Some(name)) => profile_routes::remove(templates, name)?,
         (&Method::GET, _) if head.headers().contains_key(header::UPGRADE) => {
-            return Ok((choose(supervisor, path, &head)?, head));
+            let (slot, mut head) = (choose(supervisor, path, &head)?, head);
+            if templates.learned.is_none() {
+                head.add_header(tine_playwright::relay::NO_ADOPTION_HEADER);
+            }
+            let name = head.query("boot").zip(head.query("origin")).filter(|_| matches!(peer, Peer::Fork(_)));
+            let Some((learned, (digest, origin))) = templates.learned.as_ref().zip(name) else {
+                return Ok((slot, head));
+            };
+            let (learned, wants_lesson) = learned.choose(&BootName { digest, origin });
+            if wants_lesson {
+                head.add_header(LESSON_HEADER);
+            }
+            return Ok((learned.unwrap_or(slot), head));
         }
         (&Method::GET, _) => describe(supervisor, path, &head),
         _ => Reply::text(StatusCode::METHOD_NOT_ALLOWED, "Only GET is supported, and PUT and DELETE of /profiles/NAME"),
@@ -125,7 +138,12 @@ async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, mut stream: impl St
             Err(error) => tracing::warn!(%error, "cannot answer a fork"),
         }
     };
-    supervisor.connections.attend(&fork, client, arrival, answer_fork).await;
+    let hear = |notice, socket| match (notice, socket) {
+        (Notice::Loaded(load), _) => supervisor.templates.note_load(load),
+        (notice, Some(socket)) => answer_fork(notice, socket),
+        _ => {}
+    };
+    supervisor.connections.attend(&fork, client, arrival, hear).await;
     slot.last_used.set(Instant::now());
 }
 

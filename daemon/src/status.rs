@@ -12,6 +12,7 @@ pub struct Status {
     pub uptime_seconds: f64,
     pub connections: ConnectionStatus,
     pub forks: ForkStatus,
+    pub adoption: AdoptionStatus,
     pub templates: Vec<TemplateStatus>,
 }
 
@@ -21,6 +22,27 @@ pub enum Phase {
     Booting,
     Ready,
     Draining,
+}
+
+/// How the first loads of Playwright's contexts have gone.
+#[derive(Serialize, Deserialize, Default)]
+pub struct AdoptionStatus {
+    pub adopted: u64,
+    /// The others, by why they were loaded for real.
+    pub refusals: std::collections::BTreeMap<String, u64>,
+}
+
+impl AdoptionStatus {
+    pub fn refused(&self) -> u64 {
+        self.refusals.values().sum()
+    }
+
+    /// `None` before any load.
+    pub fn describe(&self) -> Option<String> {
+        let (total, reasons) = (self.adopted + self.refused(), self.refusals.iter());
+        let reasons: String = reasons.map(|(reason, count)| format!("\n  {count} not, since {reason}")).collect();
+        (total > 0).then(|| format!("{} of {total} first loads adopted a boot{reasons}", self.adopted))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

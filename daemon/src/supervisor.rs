@@ -39,11 +39,16 @@ impl Supervisor {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         LocalSet::new().block_on(&runtime, async {
             let (processes, limits, log_format) = (Processes::start()?, options.limits, options.log_format);
-            let settings = Settings { spares: options.spares.into(), shares_files: token.is_none(), is_long_lived };
+            let settings = Settings {
+                spares: options.spares.into(),
+                shares_files: token.is_none(),
+                is_long_lived,
+                fast_forwards: options.fast_forward,
+            };
             let folders = options.folders.clone();
             let workshop = Workshop { processes: processes.clone(), settings, limits, log_format, folders, secrets };
             let supervisor = Rc::new(Supervisor {
-                templates: Templates::new(workshop, profiles)?,
+                templates: Templates::new(workshop, profiles, !options.no_adopt)?,
                 connections: Connections::new(limits, processes.clone()),
                 processes,
                 token,
@@ -90,6 +95,7 @@ impl Supervisor {
             uptime_seconds: self.started.elapsed().as_secs_f64(),
             connections,
             forks,
+            adoption: self.templates.learned.as_ref().map(|learned| learned.status()).unwrap_or_default(),
             templates: self.templates.slots().iter().map(|slot| slot.status()).collect(),
         }
     }

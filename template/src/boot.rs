@@ -67,11 +67,15 @@ pub fn boot(pages: &[Vec<Profile>], beat: Beat) -> Result<(), BootFailure> {
     Ok(())
 }
 
-/// Runs the event loop until `work` is done.
 fn run<T: 'static>(beat: Beat, page: &Rc<Page>, work: impl AsyncFnOnce(Rc<Page>) -> Result<T> + 'static) -> Result<T> {
-    let (report, mut outcome) = futures::channel::oneshot::channel();
     let page = page.clone();
-    event_loop::spawn(async move { drop(report.send(work(page).await)) });
+    run_loop(beat, async move { work(page).await })
+}
+
+/// Runs the event loop until `work` is done.
+pub fn run_loop<T: 'static>(beat: Beat, work: impl Future<Output = Result<T>> + 'static) -> Result<T> {
+    let (report, mut outcome) = futures::channel::oneshot::channel();
+    event_loop::spawn(async move { drop(report.send(work.await)) });
     let mut last_beat = Instant::now();
     loop {
         event_loop::run_ready();

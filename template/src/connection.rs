@@ -9,6 +9,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use tine_playwright::relay::{CONTEXT_HEADER, admit};
 use tine_web::{browser, event_loop};
 
+use crate::messages::{LESSON_HEADER, Notice};
 use crate::peer::Peer;
 
 struct Protocol {
@@ -56,9 +57,14 @@ pub fn serve(socket: OwnedFd, head: Vec<u8>) -> Result<()> {
                 playwright()?.version,
                 number.context("only a relay connects to /playwright/context")?,
             );
+            let report = |load| crate::link::tell(&Notice::Loaded(load));
+            tine_playwright::adoption::watch(request.headers().contains_key(LESSON_HEADER), report);
             Protocol { receive: tine_playwright::receive, take_outgoing: tine_playwright::take_outgoing }
         }
-        _ => Protocol { receive: tine_cdp::receive, take_outgoing: tine_cdp::take_outgoing },
+        _ => {
+            tine_web::resume();
+            Protocol { receive: tine_cdp::receive, take_outgoing: tine_cdp::take_outgoing }
+        }
     };
     let client = Rc::new(Client { fd, peer: RefCell::new(peer), protocol });
     let blocked = client.clone();
@@ -68,7 +74,6 @@ pub fn serve(socket: OwnedFd, head: Vec<u8>) -> Result<()> {
         let _ = poll(&mut fds, PollTimeout::NONE);
         blocked.receive();
     });
-    tine_web::resume();
     loop {
         if event_loop::wait(Some((client.fd.as_fd(), client.send())), None) {
             client.receive();

@@ -8,6 +8,7 @@
 mod boot;
 mod channel;
 mod connection;
+mod learned;
 pub mod link;
 pub mod messages;
 mod peer;

@@ -37,3 +37,7 @@ fn send_socket(notice: &Notice) -> io::Result<UnixStream> {
     get().send(notice, &[theirs.as_fd()])?;
     Ok(ours)
 }
+
+pub(crate) fn tell(notice: &Notice) {
+    let _unless_the_supervisor_has_gone = LINK.get().map(|link| link.send(notice, &[]));
+}

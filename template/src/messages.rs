@@ -14,6 +14,7 @@ pub struct Settings {
     pub shares_files: bool,
     /// Whether forks go on optimising scripts, which pays only in a long session.
     pub is_long_lived: bool,
+    pub fast_forwards: bool,
 }
 
 /// The first message on the root's control socket. It comes with the socket of its [`Errand`]s, the reading end of the
@@ -29,6 +30,8 @@ pub struct StartRoot {
 pub struct Derive {
     /// For each page, the profiles that make it, one after another. A template that has a page goes on with that one.
     pub pages: Vec<Vec<Profile>>,
+    /// In the place of profiles: a load that a test has recorded.
+    pub lesson: Option<String>,
 }
 
 /// What a template says on its control socket.
@@ -73,6 +76,9 @@ impl From<anyhow::Error> for BootFailure {
     }
 }
 
+/// The supervisor adds this to a context's request, if it wants the first load recorded.
+pub const LESSON_HEADER: &str = "x-tine-lesson";
+
 /// Work for the next free spare. It comes with a socket for the fork's [`Notice`]s, which closes when the fork ends.
 #[derive(Serialize, Deserialize)]
 pub enum Errand {
@@ -99,4 +105,5 @@ pub enum Notice {
         host: String,
         port: u16,
     },
+    Loaded(tine_playwright::adoption::FirstLoad),
 }

@@ -34,7 +34,7 @@ pub fn rehearse_hand_over() -> Result<()> {
     let _ = peer.flush();
 
     let target = call("Target.getTargets", json!({}), &Json::Null)["targetInfos"][0]["targetId"].clone();
-    if target.is_string() {
+    if target.is_string() && !tine_playwright::adoption::has_boot() {
         let session =
             call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }), &Json::Null)["sessionId"]
                 .clone();

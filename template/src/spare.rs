@@ -18,6 +18,9 @@ pub fn wait_for_errand(template: Pid, errands: Channel, mut taken: PipeWriter, s
     tine_js::fork::separate_from_parent()?;
     tine_js::fork::become_leaf(settings.is_long_lived);
     let watchdog = Watchdog::start()?;
+    if settings.fast_forwards {
+        tine_web::event_loop::fast_forward::enable();
+    }
     tine_cdp::start();
     rehearsal::rehearse_hand_over()?;
 

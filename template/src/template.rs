@@ -149,7 +149,10 @@ impl Template {
                 drop(self);
                 become_template(Sockets { control, errands }, settings, |beat| {
                     tine_js::fork::separate_from_parent().context("cannot part from the parent template")?;
-                    boot::boot(&request.pages, beat)
+                    match &request.lesson {
+                        Some(lesson) => Ok(crate::learned::boot(lesson, beat)?),
+                        None => boot::boot(&request.pages, beat),
+                    }
                 });
             }
             Err(error) => drop(control.send(&Report::Failed(anyhow::anyhow!("cannot fork: {error}").into()), &[])),

@@ -111,7 +111,7 @@ fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn summary(Status { connections, forks, templates, uptime_seconds, .. }: &Status) -> String {
+fn summary(Status { connections, forks, adoption, templates, uptime_seconds, .. }: &Status) -> String {
     if connections.accepted + connections.refused == 0 {
         return "tine: the command never connected, so nothing ran on Tine".into();
     }
@@ -123,9 +123,11 @@ fn summary(Status { connections, forks, templates, uptime_seconds, .. }: &Status
     )];
     parts.extend((forks.died > 0).then(|| format!("{} died", counted(forks.died, "fork"))));
     parts.extend((connections.refused > 0).then(|| format!("{} refused", counted(connections.refused, "connection"))));
-    let profiles = templates.iter().skip(1).filter(|profile| profile.boots > 0);
+    let profiles =
+        templates.iter().skip(1).filter(|profile| profile.boots > 0 && !profile.name.starts_with("(learned"));
     parts.extend(
         profiles.map(|own| format!("{}: {} for {}", own.name, counted(own.boots, "boot"), counted(own.forks, "fork"))),
     );
+    parts.extend(adoption.describe());
     parts.join("; ")
 }

@@ -78,7 +78,7 @@ fn row(own: &TemplateStatus) -> [String; 8] {
     ]
 }
 
-fn describe(Status { version, phase, uptime_seconds, connections, forks, templates }: &Status) -> String {
+fn describe(Status { version, phase, uptime_seconds, connections, forks, adoption, templates }: &Status) -> String {
     let mean = |sum: f64, count: u64| span(sum / count.max(1) as f64);
     let mut lines = vec![
         format!("Tine {version}, {}, up {}", word(phase), span(*uptime_seconds)),
@@ -95,6 +95,7 @@ fn describe(Status { version, phase, uptime_seconds, connections, forks, templat
             megabytes(forks.peak_bytes)
         ),
     ];
+    adoption.describe().into_iter().for_each(|text| lines.insert(2, format!("Adoption: {text}")));
     let rows: Vec<_> = [HEADINGS.map(String::from)].into_iter().chain(templates.iter().map(row)).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
     let align = |row: &[String; 8]| {

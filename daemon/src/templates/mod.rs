@@ -1,6 +1,7 @@
 //! All the templates of a daemon, by name.
 
 mod folders;
+mod learned;
 mod process;
 mod root;
 mod slot;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub use folders::Folder;
+use learned::Learned;
 pub use process::Fork;
 use slot::Origin;
 pub use slot::Slot;
@@ -52,15 +54,23 @@ pub struct Templates {
     pub all_pages: Rc<Slot>,
     /// Whoever else holds a slot, such as a connection or a profile that builds on it, keeps it from being retired.
     profiles: RefCell<Vec<Rc<Slot>>>,
+    /// `None` with `--no-adopt`.
+    pub learned: Option<Rc<Learned>>,
     workshop: Rc<Workshop>,
 }
 
 impl Templates {
     /// Boots nothing yet. A base must come before the profiles that build on it.
-    pub fn new(workshop: Workshop, profiles: Vec<Profile>) -> Result<Templates, NameError> {
+    pub fn new(workshop: Workshop, profiles: Vec<Profile>, adopts: bool) -> Result<Templates, NameError> {
         let workshop = Rc::new(workshop);
         let root = Slot::new("(root)", Origin::Daemon, Vec::new(), None, &workshop);
-        let mut templates = Templates { all_pages: root.clone(), root, profiles: RefCell::default(), workshop };
+        let mut templates = Templates {
+            all_pages: root.clone(),
+            root,
+            profiles: RefCell::default(),
+            learned: adopts.then(Rc::default),
+            workshop,
+        };
         for profile in profiles {
             let slot = templates.make_slot(profile, Origin::Daemon)?;
             templates.profiles.get_mut().push(slot);
@@ -88,7 +98,18 @@ impl Templates {
 
     pub fn slots(&self) -> Vec<Rc<Slot>> {
         let combined = Some(self.all_pages.clone()).filter(|slot| slot.pages.len() > 1);
-        [self.root.clone()].into_iter().chain(self.profiles()).chain(combined).collect()
+        [self.root.clone()]
+            .into_iter()
+            .chain(self.profiles())
+            .chain(combined)
+            .chain(self.learned.iter().flat_map(|learned| learned.slots()))
+            .collect()
+    }
+
+    pub fn note_load(&self, load: tine_playwright::adoption::FirstLoad) {
+        if let Some(learned) = &self.learned {
+            learned.note(load, &self.root, &self.workshop);
+        }
     }
 
     pub fn named(&self, name: &str) -> Result<Rc<Slot>, NameError> {
@@ -139,6 +160,7 @@ impl Templates {
         let idle_limit = Duration::from_secs(self.workshop.limits.retire_after.into());
         loop {
             tokio::time::sleep(UPKEEP_INTERVAL).await;
+            self.learned.iter().for_each(|learned| learned.retire(idle_limit));
             let is_idle = |slot: &mut Rc<Slot>| is_retirable(slot) && slot.last_used.get().elapsed() > idle_limit;
             self.profiles
                 .borrow_mut()

@@ -38,6 +38,7 @@ const HEALTHY_AGE: Duration = Duration::from_secs(10);
 pub enum Origin {
     Daemon,
     Client,
+    Learned,
 }
 
 pub struct Slot {
@@ -45,6 +46,7 @@ pub struct Slot {
     pub origin: Origin,
     /// What the template adds to its parent. The root has neither.
     pub pages: Vec<Vec<Profile>>,
+    lesson: std::cell::OnceCell<String>,
     pub parent: Option<Rc<Slot>>,
     pub last_used: Cell<Instant>,
     workshop: Rc<Workshop>,
@@ -94,12 +96,20 @@ impl Slot {
             name,
             origin,
             pages,
+            lesson: Default::default(),
             parent,
             last_used,
             workshop,
             turn: Mutex::default(),
             state: RefCell::default(),
         })
+    }
+
+    pub fn learned(digest: &str, lesson: String, root: &Rc<Slot>, workshop: &Rc<Workshop>) -> Rc<Slot> {
+        let short: String = digest.chars().filter(char::is_ascii_hexdigit).take(8).collect();
+        let slot = Slot::new(&format!("(learned {short})"), Origin::Learned, Vec::new(), Some(root.clone()), workshop);
+        slot.lesson.get_or_init(|| lesson);
+        slot
     }
 
     pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
@@ -233,7 +243,15 @@ impl Slot {
             tracing::info!(template = self.name, "booting");
             let (started, parent_edition) = (Instant::now(), self.parent_edition());
             let outcome = match parent {
-                Some(parent) => parent.template.derive(&Derive { pages: self.pages.clone() }, &self.workshop).await,
+                Some(parent) => {
+                    parent
+                        .template
+                        .derive(
+                            &Derive { pages: self.pages.clone(), lesson: self.lesson.get().cloned() },
+                            &self.workshop,
+                        )
+                        .await
+                }
                 None => self.start_root().await,
             };
             attempts_left -= 1;

@@ -5,6 +5,10 @@ pub enum Error {
     /// After this many milliseconds. The log says what it waited for.
     Timeout(f64),
     Closed,
+    /// By the client, for this reason.
+    Aborted(String),
+    /// The elements that were found do not suit the operation.
+    Unsuitable(String),
     Failed(String),
 }
 
@@ -12,6 +16,10 @@ impl Error {
     pub const DETACHED: &str = "Frame was detached";
     pub const NAVIGATED: &str = "Execution context was destroyed, most likely because of a navigation.";
     pub const UNATTACHED: &str = "Element is not attached to the DOM";
+
+    pub fn unsuitable(message: impl Into<String>) -> Error {
+        Error::Unsuitable(message.into())
+    }
 }
 
 impl std::fmt::Display for Error {
@@ -19,7 +27,9 @@ impl std::fmt::Display for Error {
         match self {
             Error::Timeout(limit) => write!(formatter, "Timeout {limit}ms exceeded."),
             Error::Closed => formatter.write_str("Target page, context or browser has been closed"),
-            Error::Failed(message) => formatter.write_str(message),
+            Error::Aborted(message) | Error::Unsuitable(message) | Error::Failed(message) => {
+                formatter.write_str(message)
+            }
         }
     }
 }

@@ -22,6 +22,7 @@ mod prelude;
 mod preview;
 mod progress;
 pub mod read;
+pub mod replay;
 pub mod screenshot;
 pub mod script;
 pub mod selectors;

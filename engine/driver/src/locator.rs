@@ -88,7 +88,9 @@ impl Locator {
         let lines: String = elements.iter().take(MAX_LISTED_MATCHES).zip(1..).map(line).collect();
         let (selector, count) = (Selector { parts: parts.to_vec() }, elements.len());
         let more = if count > MAX_LISTED_MATCHES { "\n    ..." } else { "" };
-        Err(format!("strict mode violation: {selector} resolved to {count} elements:{lines}{more}\n").into())
+        Err(Error::Unsuitable(format!(
+            "strict mode violation: {selector} resolved to {count} elements:{lines}{more}\n"
+        )))
     }
 
     /// An element of a document. The log hears of it, with the word that `adjective` has for it.

@@ -43,6 +43,17 @@ impl Handler {
     }
 }
 
+pub(crate) fn is_any_shown(page: &Page) -> Result<bool> {
+    let handlers = page.state.get::<Handlers>();
+    let shown: Vec<bool> = handlers
+        .all
+        .borrow()
+        .iter()
+        .map(|handler| Ok(!handler.is_running.get() && handler.is_shown()?))
+        .collect::<Result<_>>()?;
+    Ok(shown.contains(&true))
+}
+
 pub(crate) async fn clear(progress: &Progress) -> Result<()> {
     let handlers = progress.page.state.get::<Handlers>();
     let all = if Rc::strong_count(&handlers.waiting) > 1 { Vec::new() } else { handlers.all.borrow().clone() };
@@ -56,10 +67,20 @@ pub(crate) async fn clear(progress: &Progress) -> Result<()> {
         }
         let (_waiting, overlay) = (handlers.waiting.clone(), &handler.overlay.selector);
         progress.log(format!("  found {overlay}, intercepting action to run the handler"));
+        let waits_for_the_client = tine_web::event_loop::fast_forward::forbid();
         progress.retry(Watch::Page, || Ok((!handler.is_running.get()).then_some(()))).await?;
+        drop(waits_for_the_client);
         if handler.waits_until_hidden {
             progress.log(format!("  locator handler has finished, waiting for {overlay} to be hidden"));
-            progress.retry(Watch::Page, || Ok((!handler.is_shown()?).then_some(()))).await?;
+            let look = || {
+                let shown =
+                    handler.overlay.one()?.filter(|&element| State::Visible.read(element).is_ok_and(|read| read.0));
+                shown.inspect(|&element| {
+                    progress.log(format!("  locator resolved to visible {}", crate::preview(&dom(), element)))
+                });
+                Ok(shown.is_none().then_some(()))
+            };
+            progress.retry(Watch::Page, look).await?;
         } else {
             progress.log("  locator handler has finished");
         }

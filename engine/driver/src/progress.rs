@@ -3,7 +3,7 @@
 use std::pin::pin;
 
 use futures::future::{Either, select};
-use tine_web::event_loop::{self, Watch, clock};
+use tine_web::event_loop::{self, Watch, clock, fast_forward};
 
 use crate::call_log::CallLog;
 use crate::prelude::*;
@@ -11,19 +11,40 @@ use crate::prelude::*;
 /// A page that is in the middle of its work gets this long to finish before a parked step looks at it again.
 const BUSY_LIMIT_MS: f64 = 20.0;
 
+/// How far the clock may jump for an operation without a limit, whose test still has one.
+const DEFAULT_TEST_LIMIT_MS: f64 = 30_000.0;
+
 pub struct Progress {
     pub page: Rc<Page>,
     limit_ms: f64,
     /// On the running clock.
-    deadline: f64,
+    started_at: Cell<f64>,
     log: RefCell<CallLog>,
+    abort_reason: RefCell<Option<String>>,
+    has_looked_last: Cell<bool>,
 }
 
 impl Progress {
     /// A limit of zero stands for none.
     pub fn new(page: &Rc<Page>, limit_ms: f64) -> Progress {
-        let deadline = if limit_ms > 0.0 { clock::running() + limit_ms } else { f64::INFINITY };
-        Progress { page: page.clone(), limit_ms, deadline, log: RefCell::default() }
+        let (log, abort_reason, has_looked_last) = Default::default();
+        Progress {
+            page: page.clone(),
+            limit_ms,
+            started_at: clock::running().into(),
+            log,
+            abort_reason,
+            has_looked_last,
+        }
+    }
+
+    fn deadline(&self) -> Option<f64> {
+        (self.limit_ms > 0.0).then(|| self.started_at.get() + self.limit_ms)
+    }
+
+    /// Counts time during which the clock has stood still.
+    pub fn spend(&self, milliseconds: f64) {
+        self.started_at.update(|time| time - milliseconds);
     }
 
     pub fn log(&self, line: impl Into<String>) {
@@ -34,27 +55,40 @@ impl Progress {
         self.log.borrow().lines()
     }
 
+    pub fn abort(&self, reason: String) {
+        self.log(format!("operation was aborted: {reason}"));
+        self.abort_reason.replace(Some(reason));
+        Watch::Page.note();
+    }
+
+    fn interruption(&self) -> Option<Error> {
+        self.abort_reason.borrow().clone().map(Error::Aborted).or(self.page.is_closed().then_some(Error::Closed))
+    }
+
     fn check(&self) -> Result<()> {
-        match clock::running() {
-            _ if self.page.is_closed() => Err(Error::Closed),
-            now if now >= self.deadline => Err(Error::Timeout(self.limit_ms)),
-            _ => Ok(()),
-        }
+        let is_late = self.deadline().is_some_and(|deadline| clock::running() >= deadline);
+        self.interruption().or(is_late.then_some(Error::Timeout(self.limit_ms))).map_or(Ok(()), Err)
     }
 
     /// Waits for `work`, but not past the time limit or the end of the page.
     pub async fn race<T>(&self, work: impl Future<Output = T>) -> Result<T> {
         self.check()?;
-        let limit = pin!(event_loop::sleep((self.deadline - clock::running()).min(f64::from(u32::MAX))));
+        let _step = fast_forward::allow_until(self.deadline().unwrap_or(self.started_at.get() + DEFAULT_TEST_LIMIT_MS));
+        let limit = pin!(async {
+            match self.deadline() {
+                Some(deadline) => event_loop::sleep((deadline - clock::running()).min(f64::from(u32::MAX))).await,
+                None => std::future::pending().await,
+            }
+        });
         let closing = pin!(async {
-            while !self.page.is_closed() {
+            while self.interruption().is_none() {
                 Watch::Page.changed().await;
             }
         });
         match select(pin!(work), select(limit, closing)).await {
             Either::Left((outcome, _)) => Ok(outcome),
             Either::Right((Either::Left(_), _)) => Err(Error::Timeout(self.limit_ms)),
-            Either::Right(_) => Err(Error::Closed),
+            Either::Right(_) => Err(self.interruption().unwrap_or(Error::Closed)),
         }
     }
 
@@ -67,8 +101,11 @@ impl Progress {
     /// Waits until something has happened that the operation could depend on.
     pub async fn park(&self, watch: Watch) -> Result<()> {
         self.log.borrow_mut().end_attempt();
-        self.race(watch.changed()).await?;
-        let_page_finish().await;
+        match self.race(watch.changed()).await {
+            // The verdict, and the log's last word, are on the page as it is when the time is up.
+            Err(Error::Timeout(_)) if !self.has_looked_last.replace(true) => {}
+            outcome => outcome.map(|()| let_page_finish())?.await,
+        }
         Ok(())
     }
 

@@ -40,7 +40,9 @@ impl Reading {
                 .map(|dom| dom[element].as_text().map_or_else(|| dom.descendant_text(element), |text| text.to_string()))
                 .unwrap_or_default(),
             Reading::Reflected(name) => inspect_tree(|page| page.attribute(element, name).unwrap_or_default().into()),
-            Reading::InnerText => native::<HTMLElement>(element).ok_or("Node is not an HTMLElement")?.inner_text(),
+            Reading::InnerText => {
+                native::<HTMLElement>(element).ok_or(Error::unsuitable("Node is not an HTMLElement"))?.inner_text()
+            }
             Reading::InnerHtml => node(element).inner_html(),
             Reading::Value => field_value(control_of(element)).ok_or("Not an input element")?,
             Reading::Attribute(name) => {

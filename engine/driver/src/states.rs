@@ -84,15 +84,17 @@ impl State {
         let of_control = |page: &Inspector| {
             let control = page.control(element);
             Ok::<_, Error>(match self {
-                Checked | Unchecked => pick(page.is_checked(control).ok_or(NO_TOGGLE)?, "checked", "unchecked"),
-                Indeterminate => match page.checked(control).ok_or(NO_TOGGLE)? {
+                Checked | Unchecked => {
+                    pick(page.is_checked(control).ok_or(Error::unsuitable(NO_TOGGLE))?, "checked", "unchecked")
+                }
+                Indeterminate => match page.checked(control).ok_or(Error::unsuitable(NO_TOGGLE))? {
                     Toggle::Mixed => "mixed",
                     toggle => pick(toggle == Toggle::On, "checked", "unchecked"),
                 },
                 Editable => pick(
                     page.is_disabled(control),
                     "disabled",
-                    pick(page.is_read_only(control).ok_or(NO_FIELD)?, "readOnly", "editable"),
+                    pick(page.is_read_only(control).ok_or(Error::unsuitable(NO_FIELD))?, "readOnly", "editable"),
                 ),
                 _ => pick(page.is_disabled(control), "disabled", "enabled"),
             })

@@ -109,7 +109,7 @@ impl StorageState {
             indexed_db: Vec::new(),
         };
         let cookies = context.cookies.all().into_iter().map(Into::into).collect();
-        StorageState { cookies, origins: storage::local_items(context).into_iter().map(to_saved).collect() }
+        StorageState { cookies, origins: storage::items(&context.state).into_iter().map(to_saved).collect() }
     }
 
     /// Replaces what the context has.

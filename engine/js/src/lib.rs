@@ -49,6 +49,7 @@ mod sys;
 mod threads;
 mod value;
 mod vm;
+pub mod wall_clock;
 
 pub use binding::call::Call;
 pub use binding::class::{Interface, Members, Native};

@@ -51,6 +51,7 @@ mod websockets;
 pub mod workers;
 mod xhr;
 
+pub use crypto::random_draws;
 pub use intersection_observer::viewport_ratio;
 
 /// Loads what any page may need and no page changes.

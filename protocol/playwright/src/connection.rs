@@ -2,11 +2,10 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::channel::mpsc::UnboundedSender;
-use futures::channel::oneshot;
-use futures::future::{Either, select};
 use tine_js::Vm;
 
 use crate::call::Method;
@@ -25,8 +24,8 @@ struct Connection {
     outgoing: RefCell<Vec<String>>,
     /// On a worker's thread, messages go to its owner's connection.
     owner: RefCell<Option<UnboundedSender<String>>>,
-    /// Ends a running call with an error.
-    aborts: RefCell<FxHashMap<CallId, oneshot::Sender<Error>>>,
+    running: RefCell<FxHashMap<CallId, Rc<Call>>>,
+    last_call_at: Cell<Option<Instant>>,
 }
 
 static CONNECTION: Local<Connection> = Local::new(Connection::default);
@@ -51,6 +50,13 @@ pub fn start_in_worker(version: Version, owner: UnboundedSender<String>) {
 
 pub fn version() -> Version {
     CONNECTION.get().version.get().unwrap_or(Version::NEWEST)
+}
+
+/// In `Promise.all([page.click(), page.waitForEvent()])` the click comes first, and is often done before the
+/// subscription arrives. Chromium is too slow for that to show.
+pub fn may_be_subscribing() -> bool {
+    const LAG: Duration = Duration::from_millis(25);
+    CONNECTION.get().last_call_at.get().is_some_and(|time| time.elapsed() < LAG)
 }
 
 pub fn send(message: String) {
@@ -88,8 +94,8 @@ fn abort(params: &str) {
         reason: String,
     }
     let Ok(Abort { id, reason }) = serde_json::from_str(params) else { return };
-    let running = CONNECTION.get().aborts.borrow_mut().remove(&id);
-    running.map(|call| call.send(Error { name: "AbortError", ..reason.into() }));
+    let call = CONNECTION.get().running.borrow().get(&id).cloned();
+    call.as_ref().and_then(|call| call.progress().ok()).into_iter().for_each(|progress| progress.abort(reason.clone()));
 }
 
 fn prepare(message: Incoming) -> Result<(&'static str, &'static Method, Call)> {
@@ -102,13 +108,10 @@ fn prepare(message: Incoming) -> Result<(&'static str, &'static Method, Call)> {
     Ok((kind, method, Call { guid, subject, params, title: metadata.title, timeout_ms, progress: Default::default() }))
 }
 
-async fn answer(id: CallId, method: &'static Method, call: Call, aborted: oneshot::Receiver<Error>) {
-    let outcome = match select(AssertUnwindSafe((method.run)(&call)).catch_unwind(), aborted).await {
-        Either::Left((Ok(outcome), _)) => outcome,
-        Either::Right((Ok(error), _)) => Err(error),
-        _ => Err(format!("Internal error in Tine during {}", method.name).into()),
-    };
-    CONNECTION.get().aborts.borrow_mut().remove(&id);
+async fn answer(id: CallId, method: &'static Method, call: Rc<Call>) {
+    let outcome = AssertUnwindSafe((method.run)(&call)).catch_unwind().await;
+    let outcome = outcome.unwrap_or_else(|_| Err(format!("Internal error in Tine during {}", method.name).into()));
+    CONNECTION.get().running.borrow_mut().remove(&id);
     let reason = || PageState::close_reason(&call.progress.get()?.page);
     let outcome = outcome.map_err(|error| match reason().filter(|_| error.is_closed()) {
         Some(message) => Error { message, ..error },
@@ -132,9 +135,11 @@ pub fn receive(text: &str) {
         Ok(prepared) => prepared,
         Err(error) => return send(wire::reply(id, Err(error), Vec::new())),
     };
-    let (abort, aborted) = oneshot::channel();
-    CONNECTION.get().aborts.borrow_mut().insert(id.clone(), abort);
-    let work = event_loop::spawn(answer(id, method, call, aborted));
+    crate::adoption::note_call(kind, method.name, &call.params);
+    let call = Rc::new(call);
+    CONNECTION.get().running.borrow_mut().insert(id.clone(), call.clone());
+    CONNECTION.get().last_call_at.set(Some(Instant::now()));
+    let work = event_loop::spawn(answer(id, method, call));
     if !Vm::current().is_running_script() || may_interrupt(kind, method.name) {
         work.poll();
         event_loop::checkpoint();

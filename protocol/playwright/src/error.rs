@@ -13,6 +13,7 @@ pub struct Error {
 
 impl Error {
     const CLOSED: &str = "TargetClosedError";
+    const ABORTED: &str = "AbortError";
     const TIMEOUT: &str = "TimeoutError";
 
     pub fn closed() -> Error {
@@ -21,6 +22,11 @@ impl Error {
 
     pub fn is_closed(&self) -> bool {
         self.name == Error::CLOSED
+    }
+
+    /// Whether the call was ended from outside, and not by a fault of its own.
+    pub fn is_interruption(&self) -> bool {
+        [Error::CLOSED, Error::ABORTED, Error::TIMEOUT].contains(&self.name)
     }
 
     pub fn is_timeout(&self) -> bool {
@@ -41,6 +47,9 @@ impl From<tine_driver::Error> for Error {
         let name = match error {
             tine_driver::Error::Timeout(_) => Error::TIMEOUT,
             tine_driver::Error::Closed => Error::CLOSED,
+            tine_driver::Error::Aborted(_) => Error::ABORTED,
+            // Playwright throws these inside the page, which adds a name.
+            tine_driver::Error::Unsuitable(message) => return format!("Error: {message}").into(),
             tine_driver::Error::Failed(_) => "Error",
         };
         Error { name, message: error.to_string(), details: None }

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod adoption;
 mod artifacts;
 mod call;
 mod cdp;

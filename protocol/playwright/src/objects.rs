@@ -106,6 +106,16 @@ impl Guid {
         found.ok_or_else(|| format!("no object with guid {}", self.guid).into())
     }
 
+    pub fn rebind(&self, subject: Rc<dyn Any>) {
+        let old = OBJECTS
+            .get()
+            .borrow_mut()
+            .entries
+            .get_mut(self)
+            .map(|entry| std::mem::replace(&mut entry.subject, subject));
+        drop(old);
+    }
+
     pub fn children<T: Any>(&self) -> Vec<Rc<T>> {
         let objects = OBJECTS.get().borrow();
         objects

@@ -111,13 +111,13 @@ pub fn creation(parent: &str, kind: &str, guid: &str, initializer: impl Into<Rep
     )
 }
 
-/// The guid of the object that one of our own messages creates, if that is of this kind.
-pub fn created<'a>(message: &'a str, kind: &str) -> Option<&'a str> {
+/// The kind and the guid of the object that one of our own messages creates.
+pub fn creation_in(message: &str) -> Option<(&str, &str)> {
     let mut fields = message.strip_prefix("{\"method\":\"__create__\"")?.split('"').skip(9);
-    fields.next().filter(|own| *own == kind).and(fields.nth(3))
+    fields.next().zip(fields.nth(3))
 }
 
-/// The same for one that disposes of an object.
+/// The guid of the object that one of our own messages disposes of.
 pub fn disposed(message: &str) -> Option<&str> {
     message.strip_prefix("{\"method\":\"__dispose__\",\"guid\":\"")?.split('"').next()
 }

@@ -45,6 +45,9 @@ pub fn follow(event: BrowserEvent) {
 pub fn announce(handle: &Rc<WorkerHandle>) {
     let Some(page) = handle.page.as_ref().filter(|page| ContextState::serves(&page.context)) else { return };
     let (context, address) = (ContextState::of(&page.context), address_of(handle));
+    if WORKERS.get().borrow().contains_key(&address) {
+        return;
+    }
     if handle.kind != WorkerKind::Dedicated {
         context.equip(page);
     }

@@ -39,13 +39,15 @@ pub async fn fill(progress: &Progress, locator: &Locator, text: &str, is_forced:
             return pick(input, text.trim()).await;
         }
         Some((_, Number)) if !text.trim().is_empty() && !text.trim().parse::<f64>().is_ok_and(f64::is_finite) => {
-            return Err("Cannot type text into input[type=number]".into());
+            return Err(Error::unsuitable("Cannot type text into input[type=number]"));
         }
         Some((_, Number)) => text.trim(),
         Some((_, Text | Email | Password | Search | Tel | Url)) => text,
-        Some((_, kind)) => return Err(format!("Input of type \"{}\" cannot be filled", kind.as_str()).into()),
+        Some((_, kind)) => {
+            return Err(Error::unsuitable(format!("Input of type \"{}\" cannot be filled", kind.as_str())));
+        }
         None if field.is::<TextControl>() || is_editable(&dom(), field.id) => text,
-        None => return Err("Element is not an <input>, <textarea> or [contenteditable] element".into()),
+        None => return Err(Error::unsuitable("Element is not an <input>, <textarea> or [contenteditable] element")),
     };
     select_all(&field)?;
     next_task().await;
@@ -61,7 +63,7 @@ async fn pick(input: &HTMLInputElement, value: &str) -> Result<()> {
     let value = if input.kind() == InputType::Color { value.to_lowercase() } else { value.into() };
     focus::focus(input.id);
     if input.set_value(NullAsEmpty(value.clone())).is_err() || input.value() != value {
-        return Err("Malformed value".into());
+        return Err(Error::unsuitable("Malformed value"));
     }
     input.fire_input_and_change();
     next_task().await;
@@ -101,7 +103,8 @@ pub async fn select_options(
 ) -> Result<Vec<String>> {
     let action = Action::new(progress, locator, "select option", &[State::Visible, State::Enabled], is_forced);
     let find = |element| {
-        let select = native::<HTMLSelectElement>(control_of(element)).ok_or("Element is not a <select> element")?;
+        let select = native::<HTMLSelectElement>(control_of(element))
+            .ok_or(Error::unsuitable("Element is not a <select> element"))?;
         let (mut open, mut chosen): (Vec<&Choice>, Vec<NodeId>) = (choices.iter().collect(), Vec::new());
         for (index, option) in select.list().into_iter().enumerate() {
             if open.extract_if(.., |choice| choice.matches(option, index)).count() > 0 {
@@ -126,15 +129,19 @@ pub async fn select_options(
 }
 
 pub async fn set_files(progress: &Progress, locator: &Locator, files: Vec<Gc<File>>) -> Result<()> {
-    let input = native::<HTMLInputElement>(control_of(attached(progress, locator).await?.id));
-    let input = input.ok_or("Node is not an HTMLInputElement")?;
+    let input = native::<HTMLInputElement>(control_of(locator.element(progress).await?.id));
+    let input = input.ok_or(Error::unsuitable("Node is not an HTMLInputElement"))?;
     let is_folder = files.iter().any(|file| !file.relative_path.is_empty());
     match (input.has(&"webkitdirectory".into()), is_folder) {
-        _ if input.kind() != InputType::File => return Err("Not an input[type=file] element".into()),
-        (true, false) => return Err("[webkitdirectory] input requires passing a path to a directory".into()),
-        (false, true) => return Err("File input does not support directories, pass individual files instead".into()),
+        _ if input.kind() != InputType::File => return Err(Error::unsuitable("Not an input[type=file] element")),
+        (true, false) => {
+            return Err(Error::unsuitable("[webkitdirectory] input requires passing a path to a directory"));
+        }
+        (false, true) => {
+            return Err(Error::unsuitable("File input does not support directories, pass individual files instead"));
+        }
         (false, _) if files.len() > 1 && !input.has(&local_name!("multiple")) => {
-            return Err("Non-multiple file input can only accept single file".into());
+            return Err(Error::unsuitable("Non-multiple file input can only accept single file"));
         }
         _ => {}
     }

@@ -1,5 +1,6 @@
 //! Actions with the mouse or a finger.
 
+use futures::FutureExt;
 use tine_layout::Point;
 use tine_web::event_loop::{Watch, next_task};
 use tine_web::html::forms::{HTMLInputElement, InputType};
@@ -32,15 +33,22 @@ impl Click {
     }
 }
 
+/// Operations that run side by side take turns with it.
+type MouseTurn = futures::lock::OwnedMutexGuard<()>;
+
 /// Moves the mouse onto the element. The move itself may bring up something that covers it.
-async fn approach(action: &Action<'_>, aim: &Aim) -> Result<Target> {
+async fn approach(action: &Action<'_>, aim: &Aim) -> Result<(Target, MouseTurn)> {
+    let progress = action.progress;
     loop {
         let target = aim.take(action).await?;
-        mouse::move_to(&action.progress.page, target.point, aim.steps.unwrap_or(1)).await;
+        let turn = progress
+            .race(progress.page.state.get::<std::sync::Arc<futures::lock::Mutex<()>>>().as_ref().clone().lock_owned())
+            .await?;
+        mouse::move_to(&progress.page, target.point, aim.steps.unwrap_or(1)).await;
         let obstacle = if aim.is_forced { None } else { obstacle(target.element.id, target.point) };
-        let Some(obstacle) = obstacle else { return Ok(target) };
+        let Some(obstacle) = obstacle else { return Ok((target, turn)) };
         action.note_failure(&obstacle);
-        action.progress.pause().await?;
+        progress.pause().await?;
     }
 }
 
@@ -55,9 +63,19 @@ async fn perform<T>(progress: &Progress, name: &str, aim: &Aim, work: impl Futur
 }
 
 pub async fn hover(progress: &Progress, locator: &Locator, aim: &Aim) -> Result<()> {
-    let target = aim.take(&aim.action(progress, locator, "hover", REACHABLE)).await?;
-    let work = async { Ok(mouse::move_to(&progress.page, target.point, 1).await) };
-    if aim.is_trial { Ok(()) } else { perform(progress, "hover", aim, work).await }
+    let action = aim.action(progress, locator, "hover", REACHABLE);
+    loop {
+        let target = aim.take(&action).await?;
+        if aim.is_trial {
+            return Ok(());
+        }
+        perform(progress, "hover", aim, mouse::move_to(&progress.page, target.point, 1).map(Ok)).await?;
+        // A hover may well cover its own element, but not with an overlay that has a handler.
+        if !crate::overlays::is_any_shown(&progress.page)? || obstacle(target.element.id, target.point).is_none() {
+            return Ok(());
+        }
+        progress.pause().await?;
+    }
 }
 
 /// The point of the page at which the element gets the pointer's events.
@@ -67,9 +85,10 @@ pub async fn reach(progress: &Progress, locator: &Locator, name: &str, aim: &Aim
 
 pub async fn click(progress: &Progress, locator: &Locator, click: &Click) -> Result<Gc<Node>> {
     let (name, aim) = (if click.count == 2 { "dblclick" } else { "click" }, &click.aim);
-    let target = approach(&aim.action(progress, locator, name, PRESSABLE), aim).await?;
+    let (target, turn) = approach(&aim.action(progress, locator, name, PRESSABLE), aim).await?;
     let count = if aim.is_trial { 0 } else { click.count };
     perform(progress, name, aim, mouse::click(progress, click.button, count, click.delay_ms)).await?;
+    drop(turn);
     if click.awaits_navigation {
         wait_for_commit(progress).await?;
     }
@@ -81,7 +100,7 @@ pub async fn tap(progress: &Progress, locator: &Locator, aim: &Aim) -> Result<()
         return Err("The page does not support tap. Use hasTouch context option to enable touch support.".into());
     }
     let target = aim.take(&aim.action(progress, locator, "tap", PRESSABLE)).await?;
-    let work = async { Ok(mouse::tap(&progress.page, target.point).await) };
+    let work = mouse::tap(&progress.page, target.point).map(Ok);
     if aim.is_trial { Ok(()) } else { perform(progress, "tap", aim, work).await }
 }
 

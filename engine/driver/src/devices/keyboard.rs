@@ -37,7 +37,11 @@ fn move_key(page: &Page, name: &str, is_down: bool) -> Result<Key> {
 }
 
 pub async fn down(page: &Page, name: &str) -> Result<()> {
-    keyboard::press(page, &move_key(page, name, true)?);
+    let key = move_key(page, name, true)?;
+    match tine_web::input::drag::current(page).filter(|_| key.key == "Escape") {
+        Some(_) => tine_web::input::drag::cancel(page),
+        None => keyboard::press(page, &key),
+    }
     next_task().await;
     Ok(())
 }

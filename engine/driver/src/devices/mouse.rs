@@ -4,7 +4,7 @@ use tine_layout::Point;
 use tine_web::event_loop::next_task;
 pub use tine_web::input::mouse::Button;
 use tine_web::input::mouse::{self, Position};
-use tine_web::input::touch;
+use tine_web::input::{drag, touch};
 
 use crate::prelude::*;
 
@@ -24,10 +24,11 @@ fn here(page: &Page) -> Position {
 pub async fn move_to(page: &Page, to: Point, steps: u32) {
     let from = page.state.get::<Place>().0.replace(to);
     for step in 1..=steps {
-        mouse::move_to(
-            page,
-            at(page, if step == steps { to } else { from.lerp(to, f64::from(step) / f64::from(steps)) }),
-        );
+        let place = at(page, if step == steps { to } else { from.lerp(to, f64::from(step) / f64::from(steps)) });
+        let was_dragging = drag::current(page).is_some();
+        mouse::move_to(page, place);
+        // The move that begins a drag also enters what is under it.
+        drag::current(page).filter(|_| !was_dragging).inspect(|payload| drag::move_to(page, place, payload));
         next_task().await;
     }
 }

@@ -6,6 +6,9 @@ use crate::prelude::*;
 
 const MAX_TEXT_CHARACTERS: usize = 80;
 
+/// How far up it looks for an element that tells this one from its like.
+const MAX_ANCESTORS: usize = 3;
+
 /// Best first.
 fn candidates(page: &Inspector, element: NodeId) -> Vec<Part> {
     let is_usable = |text: &String| !text.is_empty() && text.chars().count() <= MAX_TEXT_CHARACTERS;
@@ -86,6 +89,21 @@ pub fn suggest(element: NodeId) -> Selector {
             }
             first.get_or_insert(vec![part, Part::Nth(index as i64)]);
         }
-        Selector { parts: first.unwrap_or_default() }
+        let mut parts = first.unwrap_or_default();
+        let around =
+            page.lineage(element).skip(1).take_while(|&ancestor| !matches!(page.tag(ancestor), "body" | "html"));
+        let mut scopes = around
+            .take(MAX_ANCESTORS)
+            .flat_map(|ancestor| candidates(page, ancestor))
+            .filter(|_| !matches!(parts[..], [] | [_, Part::Nth(0)]));
+        let picks_it = |scope: &Part| {
+            Query::new(page)
+                .run(&[scope.clone(), parts[0].clone()], page.dom[element].owner)
+                .is_ok_and(|found| found == [element])
+        };
+        if let Some(scope) = scopes.find(picks_it) {
+            parts = vec![scope, parts.remove(0)];
+        }
+        Selector { parts }
     })
 }

@@ -31,6 +31,14 @@ fn parse(text: &str, depth: usize) -> Result<Selector> {
         let is_modern = engine.starts_with("internal:") || matches!(engine, "nth" | "visible" | "css");
         parts.push(if is_modern { part } else { Part::Written(source.into(), Box::new(part)) });
     }
+    let is_after_capture =
+        |wanted: fn(&Part) -> bool| captured.is_some_and(|index| parts[index + 1..].iter().any(wanted));
+    if is_after_capture(|part| matches!(part, Part::Nth(_))) {
+        return Err("Can't query n-th element in a request with the capture.".into());
+    }
+    if is_after_capture(|part| matches!(part, Part::EnterFrame)) {
+        return Err("Can not capture the selector before diving into the frame. Only use * after the last frame has been selected".into());
+    }
     if let Some(rest) = captured.map(|index| parts.split_off(index + 1)).filter(|rest| !rest.is_empty()) {
         parts.push(Part::Has { inner: Selector { parts: rest }, is_wanted: true });
     }
@@ -124,6 +132,9 @@ fn parse_part(engine: &str, body: &str, depth: usize) -> Result<Option<Part>> {
     Ok(Some(match engine {
         "css" => Part::Css(Css::parse(body)?),
         "css:light" => Part::Css(Css::parse(&format!(":light({body})"))?),
+        "id:light" | "data-testid:light" | "data-test-id:light" | "data-test:light" => {
+            Part::Css(Css::parse(&format!(":light([{}={}])", engine.trim_end_matches(":light"), Json::from(body)))?)
+        }
         "xpath" => Part::XPath(body.into()),
         "text" => match inside_quotes(body) {
             Some(exact) => Part::OwnText(Pattern::for_locator(&unescape(exact), true, true)),

@@ -16,6 +16,18 @@ impl Extensions {
             state
         })
     }
+
+    /// Shares the other's state of each type that this has none of.
+    pub fn inherit(&self, other: &Extensions) {
+        let mut own = self.0.borrow_mut();
+        let is_new = |state: &&Rc<dyn Any>| own.iter().all(|known| (**known).type_id() != (***state).type_id());
+        let inherited: Vec<_> = other.0.borrow().iter().filter(is_new).cloned().collect();
+        own.extend(inherited);
+    }
+
+    pub fn remove<T: Any>(&self) {
+        self.0.borrow_mut().retain(|state| !state.is::<T>());
+    }
 }
 
 /// The same for state that a context's workers reach too, from their own threads.

@@ -18,6 +18,17 @@ pub struct Crypto {
     subtle: Gc<subtle::SubtleCrypto>,
 }
 
+static DRAWS: Local<Cell<u64>> = Local::new(Cell::default);
+
+/// How often scripts have asked for random numbers.
+pub fn random_draws() -> u64 {
+    DRAWS.get().get()
+}
+
+fn note_draw() {
+    DRAWS.get().update(|draws| draws + 1);
+}
+
 pub(crate) fn random_uuid() -> String {
     let mut bytes = [0; 16];
     fill_random(&mut bytes);
@@ -46,6 +57,7 @@ impl Crypto {
             }
             Some(_) => {}
         }
+        note_draw();
         let filled = array.with_bytes(|bytes| (bytes.len() <= MAX_RANDOM_BYTES).then(|| fill_random(bytes))).flatten();
         filled
             .map(|()| array)
@@ -54,6 +66,7 @@ impl Crypto {
 
     #[method("randomUUID")]
     fn uuid(&self) -> String {
+        note_draw();
         random_uuid()
     }
 

@@ -75,6 +75,7 @@ impl SubtleCrypto {
         extractable: bool,
         usages: Vec<Usage>,
     ) -> Result<Promise> {
+        super::note_draw();
         later(realm, generate(realm, &algorithm, extractable, usages))
     }
 

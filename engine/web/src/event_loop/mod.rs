@@ -6,6 +6,7 @@
 pub mod clock;
 mod executor;
 mod fair_lock;
+pub mod fast_forward;
 mod gate;
 mod timers;
 mod watch;
@@ -106,12 +107,15 @@ pub fn run_ready() {
 /// Sleeps until there is work, `socket` has what it asks for, or `limit` has passed. Returns whether the socket has.
 pub fn wait(socket: Option<(BorrowedFd, PollFlags)>, limit: Option<Duration>) -> bool {
     let alarm = executor::Alarm::arm();
-    let timeout = if is_idle() { next_timer_in().into_iter().chain(limit).min() } else { Some(Duration::ZERO) };
+    let jump = is_idle().then(fast_forward::possible_jump).flatten();
+    let timeout =
+        if is_idle() && jump.is_none() { next_timer_in().into_iter().chain(limit).min() } else { Some(Duration::ZERO) };
     let readable = [Vm::current().wake_fd(), alarm.as_fd()].map(|fd| (fd, PollFlags::POLLIN));
     let mut fds: smallvec::SmallVec<[PollFd; 3]> =
         readable.into_iter().chain(socket).map(|(fd, flags)| PollFd::new(fd, flags)).collect();
     let _ = ppoll(&mut fds, timeout.map(Into::into), None);
     let is_ready = |index: usize| fds.get(index).is_some_and(|fd| fd.any() == Some(true));
+    jump.filter(|_| !(0..3).any(is_ready)).into_iter().for_each(clock::skip);
     if is_ready(0) {
         Watch::Script.note();
         queue_task(|| Vm::current().run_deferred_work());

@@ -13,7 +13,10 @@ const MAX_REDIRECTS: usize = 20;
 
 /// Sends a request on behalf of a frame, and resolves once the final response's headers have come.
 pub async fn fetch(frame: &Rc<Frame>, id: Id, request: Request) -> Result<Response, NetError> {
-    Fetch::new(id, frame, request.with_blob_from(&frame.page().context)).run().await
+    let context = frame.page().context.clone();
+    let request = request.with_blob_from(&context);
+    super::Embargo::of(&context).pass(&request).await?;
+    Fetch::new(id, frame, request).run().await
 }
 
 impl Window {

@@ -4,7 +4,7 @@ use tine_net::NetError;
 
 use super::{Mode, Request, ResponseHead};
 use crate::browser::{self, BrowserEvent, Frame, Id, Page};
-use crate::event_loop::{Gate, GateHold, clock};
+use crate::event_loop::{Gate, GateHold, clock, fast_forward};
 use crate::prelude::*;
 
 /// The requests of a page that have not ended.
@@ -49,10 +49,19 @@ pub struct Exchange {
 
 impl Exchange {
     pub(super) fn new(id: Id, frame: &Rc<Frame>, request: Request) -> Exchange {
-        let page = frame.page();
-        let open = page.state.get::<OpenRequests>();
-        let holds =
-            std::iter::once(open.all.hold()).chain((!request.method.is_safe()).then(|| open.writes.hold())).collect();
+        let open = frame.page().state.get::<OpenRequests>();
+        let holds = [open.all.hold(), fast_forward::forbid()]
+            .into_iter()
+            .chain((!request.method.is_safe()).then(|| open.writes.hold()))
+            .collect();
+        let mut exchange = Exchange::unheld(id, frame, request);
+        exchange.holds = holds;
+        exchange
+    }
+
+    /// One that is not under way, and so reports no end.
+    pub(super) fn unheld(id: Id, frame: &Rc<Frame>, request: Request) -> Exchange {
+        let (page, holds) = (frame.page(), Vec::new());
         let now = clock::real();
         Exchange {
             progress: Progress {

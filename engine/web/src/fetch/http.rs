@@ -109,7 +109,10 @@ impl Fetch {
             self.throttle_upload(outgoing.body.as_ref().map_or(0, Bytes::len)).await;
             self.exchange.report_wire_headers(&outgoing.headers);
             let client = network.client(&page.emulation.borrow());
-            let response = client.send(outgoing).await?;
+            let response = match super::Embargo::of(&page.context).answer_for(&outgoing) {
+                Some(answer) => answer?,
+                None => client.send(outgoing).await?,
+            };
             if !page.emulation.borrow().ignores_certificate_errors {
                 network.strict_hosts.note(&request.url, &response.headers);
             }

@@ -5,6 +5,7 @@
 mod algorithm;
 pub mod api;
 mod cors;
+mod embargo;
 mod exchange;
 mod http;
 mod interception;
@@ -14,14 +15,17 @@ mod outgoing;
 mod referrer;
 mod request;
 mod response;
+mod retelling;
 
 pub use algorithm::fetch;
+pub use embargo::Embargo;
 pub use exchange::{Exchange, OpenRequests, Progress};
 pub use interception::{Challenge, Interception, Interceptor, StandIn};
 pub use network::{Login, Network};
 pub use referrer::ReferrerPolicy;
 pub use request::{CacheMode, Credentials, Destination, Mode, Redirect, Request, Requester};
 pub use response::{Response, ResponseHead, ResponseKind};
+pub use retelling::Retold;
 
 /// Reads a body that nobody wants, so that its connection can be used again and the cache can keep it.
 fn discard(mut body: tine_net::Body) {

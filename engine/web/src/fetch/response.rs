@@ -36,6 +36,11 @@ impl ResponseHead {
         (ResponseHead { url, status, status_text, version, headers, source }, body)
     }
 
+    pub fn into_response(self, body: Body) -> tine_net::Response {
+        let ResponseHead { status, status_text, version, headers, source, .. } = self;
+        tine_net::Response { status, status_text, version, headers, source, body }
+    }
+
     pub fn mime(&self) -> Option<Mime> {
         self.headers.get_all(header::CONTENT_TYPE).iter().rev().find_map(|value| value.to_str().ok()?.parse().ok())
     }

@@ -28,9 +28,9 @@ pub(crate) fn copy_session(opener: &browser::Page, popup: &browser::Page) {
     popup.state.get::<Areas>().0.replace(opener.state.get::<Areas>().0.borrow().iter().map(copy).collect());
 }
 
-/// The `localStorage` of each origin that has some.
-pub fn local_items(context: &browser::Context) -> BTreeMap<String, Vec<(String, String)>> {
-    let areas = context.state.get::<Areas>();
+/// By origin: the `localStorage` in a context's state, or the `sessionStorage` in a page's.
+pub fn items(state: &browser::Extensions) -> BTreeMap<String, Vec<(String, String)>> {
+    let areas = state.get::<Areas>();
     let items = |area: &Area| {
         area.items.borrow().iter().map(|(key, value)| (key.clone(), String::from_utf16_lossy(&value.0))).collect()
     };

@@ -47,8 +47,7 @@ impl Performance {
 
     #[get]
     fn time_origin(&self) -> f64 {
-        static EPOCH_AT_START: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| clock::wall() - clock::real());
-        ((*EPOCH_AT_START + self.scope.time_origin) * 10.0).floor() / 10.0
+        ((clock::epoch() + self.scope.time_origin) * 10.0).floor() / 10.0
     }
 
     #[method("toJSON")]

@@ -65,6 +65,10 @@ impl WebSocket {
         if !csp::allows_socket(&scope, this.url().parse().map_err(|_| NetError("INVALID_URL"))?) {
             return Err(NetError("BLOCKED_BY_CSP"));
         }
+        crate::fetch::Embargo::of(&scope.context)
+            .pass(&crate::fetch::Request::new(this.url.clone(), crate::fetch::Destination::Other))
+            .await?;
+        let _waits_for_the_server = crate::event_loop::fast_forward::forbid();
         // A fork dials a template's socket again, unnoticed, unless the page has said something on it.
         while !this.has_sent.get() {
             let headers = this.handshake_headers(protocols)?;

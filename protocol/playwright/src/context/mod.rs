@@ -60,14 +60,37 @@ impl std::ops::Deref for ContextState {
     }
 }
 
-/// A connection serves one context, which is its fork's default one.
+/// A connection serves one context: its fork's default one, or that of the boot which it has adopted.
+static SERVED: Local<RefCell<Rc<Context>>> = Local::new(|| RefCell::new(browser::default_context()));
+
+pub fn served() -> Rc<Context> {
+    SERVED.get().borrow().clone()
+}
+
 pub fn current() -> Rc<ContextState> {
-    ContextState::of(&browser::default_context())
+    ContextState::of(&served())
+}
+
+/// Puts `page` and its context in the place of `blank` and its own, unnoticed by the client.
+pub fn move_into(page: &Rc<Page>, blank: &Rc<Page>) {
+    fn hand_over<T: 'static>(to: &browser::Extensions, from: &browser::Extensions) {
+        to.remove::<T>();
+        to.inherit(from);
+    }
+    hand_over::<ContextState>(&page.context.state, &blank.context.state);
+    hand_over::<PageState>(&page.state, &blank.state);
+    hand_over::<FrameState>(&page.main_frame.state, &blank.main_frame.state);
+    SERVED.get().replace(page.context.clone());
+    current().guid().rebind(page.context.clone());
+    PageState::of(page).guid().rebind(page.clone());
+    crate::frame::guid(&page.main_frame).rebind(page.main_frame.clone());
+    crate::network::equip(page);
+    blank.close();
 }
 
 /// The context's tabs, and the pages that stand for its shared and service workers.
 pub fn all_pages() -> Vec<Rc<Page>> {
-    let (mut pages, context) = (browser::pages(), browser::default_context());
+    let (mut pages, context) = (browser::pages(), served());
     let in_background =
         running_workers().into_iter().filter_map(|worker| worker.page.clone().filter(|page| page.id == worker.id));
     pages.extend(in_background);
@@ -93,7 +116,7 @@ impl ContextState {
     }
 
     pub fn serves(context: &Context) -> bool {
-        ContextState::of(context).is_announced()
+        context.id == served().id && ContextState::of(context).is_announced()
     }
 
     pub fn holds_back(&self, page: &Page) -> bool {
@@ -107,18 +130,24 @@ impl ContextState {
     }
 }
 
-async fn new_context(call: &Call, options: Options) -> Result<Json> {
-    let (context, state, browser) = (browser::default_context(), current(), objects::root());
+pub fn configure(context: &Context, options: Options) -> Result<()> {
+    let state = ContextState::of(context);
     options.check()?;
-    options.storage_state.iter().try_for_each(|saved| storage::restore(&context, saved))?;
-    options.permissions.iter().try_for_each(|names| permissions::grant(&context, names, None))?;
-    options.set_proxy(&context)?;
+    options.storage_state.iter().try_for_each(|saved| storage::restore(context, saved))?;
+    options.permissions.iter().try_for_each(|names| permissions::grant(context, names, None))?;
+    options.set_proxy(context)?;
     context.state.get::<DownloadSink>().keeps_in_memory.set(options.accept_downloads.as_deref() != Some("deny"));
     state.extra_headers.replace(crate::wire::parse_headers(&options.extra_headers)?);
     if options.service_workers.as_deref() == Some("block") {
         state.scripts.add_init_script(scripts::SERVICE_WORKER_BLOCK);
     }
     state.options.replace(options);
+    Ok(())
+}
+
+async fn new_context(call: &Call, options: Options) -> Result<Json> {
+    let (context, state, browser) = (served(), current(), objects::root());
+    configure(&context, options)?;
 
     let tracing = browser.create("Tracing", Rc::new(()), json!({}));
     let debugger = browser.create("Debugger", Rc::new(()), json!({}));
@@ -131,7 +160,7 @@ async fn new_context(call: &Call, options: Options) -> Result<Json> {
     [debugger, requests, tracing].iter().for_each(|part| guid.adopt(part));
     browser.emit("context", json!({ "context": guid }));
     state.set_guid(guid.clone());
-    state.snapshot.replace(browser::pages().into_iter().next());
+    state.snapshot.replace(all_pages().into_iter().next());
     Ok(json!({ "context": guid }))
 }
 

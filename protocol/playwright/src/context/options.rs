@@ -213,6 +213,11 @@ impl Options {
         self.http_credentials.clone()?.into_list().into_iter().find(applies)
     }
 
+    pub fn resolve_for_goto(&self, address: &str) -> Option<Url> {
+        let lacks_scheme = address.starts_with("localhost") || address.starts_with("127.0.0.1");
+        if lacks_scheme { self.resolve(&format!("http://{address}")) } else { self.resolve(address) }
+    }
+
     /// Against `baseURL`.
     pub fn resolve(&self, address: &str) -> Option<Url> {
         let base = self.base_url.as_ref().and_then(|base| Url::parse(base).ok());

@@ -7,11 +7,11 @@ use tine_net::CookieAccess;
 use crate::prelude::*;
 
 methods!(["BrowserContext", "APIRequestContext"] {
-    "addCookies" => async |_: &Call, saved: StorageState| Ok(add_cookies(&browser::default_context(), &saved.cookies)?),
+    "addCookies" => async |_: &Call, saved: StorageState| Ok(add_cookies(&super::served(), &saved.cookies)?),
     "cookies" => cookies,
     "clearCookies" => clear_cookies,
     "storageState" => storage_state,
-    "setStorageState" => async |_: &Call, params: SetState| restore(&browser::default_context(), &params.storage_state.unwrap_or_default()),
+    "setStorageState" => async |_: &Call, params: SetState| restore(&super::served(), &params.storage_state.unwrap_or_default()),
 });
 
 #[derive(Deserialize, Clone, Default)]
@@ -38,7 +38,7 @@ pub(super) fn restore(context: &Context, saved: &SavedState) -> Result<()> {
 async fn storage_state(_: &Call, wanted: FxHashMap<String, Json>) -> Result<Json> {
     match wanted.iter().find(|(_, is_wanted)| **is_wanted == true) {
         Some((name, _)) => Err(Error::unsupported(format!("the option {name} of storageState"))),
-        None => Ok(json!(StorageState::of(&browser::default_context()))),
+        None => Ok(json!(StorageState::of(&super::served()))),
     }
 }
 
@@ -48,7 +48,7 @@ struct Urls {
 }
 
 async fn cookies(_: &Call, Urls { urls }: Urls) -> Result<Json> {
-    let jar = &browser::default_context().cookies;
+    let jar = &super::served().cookies;
     let sent: Vec<_> = urls.iter().flat_map(|url| jar.matching(url, CookieAccess::SameSiteRequest)).collect();
     let wanted = jar.all().into_iter().filter(|cookie| urls.is_empty() || sent.contains(cookie));
     Ok(json!({ "cookies": wanted.map(SavedCookie::from).collect::<Vec<_>>() }))
@@ -61,8 +61,7 @@ async fn clear_cookies(_: &Call, filter: FxHashMap<String, String>) -> Result<()
         }
         (text, None) => Ok(text.map(|text| Pattern::for_locator(text, true, false))),
     };
-    let (patterns, jar) =
-        ([pattern("name")?, pattern("domain")?, pattern("path")?], &browser::default_context().cookies);
+    let (patterns, jar) = ([pattern("name")?, pattern("domain")?, pattern("path")?], &super::served().cookies);
     for cookie in jar.all() {
         let mut fields = patterns.iter().zip([&cookie.name, &cookie.domain, &cookie.path]);
         if fields.all(|(pattern, text)| pattern.as_ref().is_none_or(|pattern| pattern.matches(text))) {

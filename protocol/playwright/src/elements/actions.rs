@@ -68,7 +68,7 @@ async fn click(call: &Call, count: i32, pointer: Pointer) -> Result<()> {
         button: pointer.button(),
         count,
         delay_ms: pointer.delay,
-        awaits_navigation: !how.no_wait_after,
+        awaits_navigation: !how.no_wait_after && count != 2,
     };
     finish(actions::click(call.progress()?, &call.locator()?, &click).await.map(drop)).await
 }

@@ -163,6 +163,21 @@ impl Params {
         Ok((Verdict { holds, found: Some(value.get().to_text(realm).unwrap_or_default().into()) }, received))
     }
 
+    /// What a failure's report shows: the element, or the page if that is not to be seen.
+    fn surroundings(&self, call: &Call) -> Option<String> {
+        if matches!(&*self.expression, "to.have.count" | "to.match.aria") || self.expression.ends_with(".array") {
+            return None;
+        }
+        let element = self.selector.as_ref().and_then(|_| call.locator().ok()?.one().ok()?);
+        let Some(element) = element.filter(|&element| State::Visible.read(element).is_ok_and(|read| read.0)) else {
+            let body = dom().body(call.frame().ok()?.document().id);
+            return body.map(tine_driver::aria::snapshot);
+        };
+        let whole = tine_driver::aria::snapshot(element);
+        let is_shown = |line: &&str| self.expression == "to.have.text" || !line.starts_with("    ");
+        Some(whole.lines().filter(is_shown).collect::<Vec<_>>().join("\n"))
+    }
+
     /// `last` gets what the latest look has found, which is `None` if there was no element.
     async fn wait(&self, call: &Call, last: &mut Option<Option<Json>>) -> Result<()> {
         let (check, frame, progress) = (self.check()?, call.frame()?, call.progress()?);
@@ -199,22 +214,18 @@ async fn expect(call: &Call, params: Params) -> Result<Json> {
     let limit = if call.timeout_ms > 0.0 { format!(" with timeout {}ms", call.timeout_ms) } else { String::new() };
     progress.log(format!("{}{limit}", call.title.as_deref().unwrap_or("Expect")));
     let Err(error) = params.wait(call, &mut last).await else { return Ok(version().passed_expect(params.is_not)) };
-    let aria_snapshot = || {
-        let body =
-            Some(frame.document().id).filter(|_| frame.window().is_active()).and_then(|document| dom().body(document));
-        body.map(tine_driver::aria::snapshot)
-    };
+    let aria_snapshot = || params.surroundings(call).filter(|_| frame.window().is_active());
     if error.is_closed() {
         progress.log(PageState::close_reason(&progress.page).unwrap_or(error.message.clone()));
     }
-    let details = match last.filter(|_| error.is_timeout() || error.is_closed()) {
+    let details = match last.filter(|_| error.is_interruption()) {
         Some(value) => json!({
             "customErrorMessage": value.is_none().then_some("element(s) not found"),
             "received": version().received(value, aria_snapshot),
             "timedOut": error.is_timeout(),
         }),
-        None if error.is_timeout() => json!({ "timedOut": true }),
-        None => json!({ "customErrorMessage": error.message }),
+        None if error.is_interruption() => json!({ "timedOut": error.is_timeout() }),
+        None => json!({ "customErrorMessage": error.message.trim_start_matches("Error: ") }),
     };
     version().failed_assertion(details, json!({ "matches": params.is_not }), call.log())
 }

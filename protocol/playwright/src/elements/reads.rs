@@ -64,7 +64,7 @@ async fn read(call: &Call, reading: Reading) -> Result<Json> {
 async fn input_value(call: &Call, _: NoParams) -> Result<Json> {
     let element = call.locator()?.element(call.progress()?).await?;
     Ok(
-        json!({ "value": Reading::Value.of(element.id).map_err(|_| "Node is not an <input>, <textarea> or <select> element")? }),
+        json!({ "value": Reading::Value.of(element.id).map_err(|_| "Error: Node is not an <input>, <textarea> or <select> element")? }),
     )
 }
 

@@ -5,6 +5,7 @@ use tine_net::NetError;
 use tine_web::html::navigation::{self, Navigation, Started};
 
 use super::LoadState;
+use crate::adoption::{self, Start};
 use crate::prelude::*;
 
 methods!(["Frame"] { "goto" => go_to });
@@ -63,12 +64,7 @@ struct GoTo {
 
 async fn go_to(call: &Call, GoTo { url, referer }: GoTo) -> Result<Json> {
     let (frame, progress, wait) = (call.frame()?, call.progress()?, call.params::<Wait>()?);
-    let lacks_scheme = url.starts_with("localhost") || url.starts_with("127.0.0.1");
-    let resolved = crate::context::current().options.borrow().resolve(&if lacks_scheme {
-        format!("http://{url}")
-    } else {
-        url.clone()
-    });
+    let resolved = crate::context::current().options.borrow().resolve_for_goto(&url);
     progress.log(format!(
         "navigating to \"{}\", waiting until {}",
         resolved.as_ref().map_or(&*url, Url::as_str),
@@ -80,6 +76,7 @@ async fn go_to(call: &Call, GoTo { url, referer }: GoTo) -> Result<Json> {
     }
     let mut navigation = Navigation::new(url.clone());
     let extra = PageState::of(&progress.page).extra_headers.borrow().get(REFERER).cloned();
+    let is_plain = referer.is_none() && matches!(wait.wait_until, LoadState::Load | LoadState::NetworkIdle);
     if let Some(referer) = referer {
         if extra.is_some_and(|extra| extra != referer) {
             return Err("\"referer\" is already specified as extra HTTP header".into());
@@ -87,12 +84,21 @@ async fn go_to(call: &Call, GoTo { url, referer }: GoTo) -> Result<Json> {
         navigation.request.headers.insert(REFERER, referer.parse().map_err(|_| "The referer is invalid")?);
         navigation.request.referrer = referer.parse().ok();
     }
-    progress.page.answer_dialog(None);
-    let Some(started) = navigation::navigate(&frame, navigation) else {
-        return wait.pass(progress, &frame).await.map(|()| json!({}));
+    let first_load = match adoption::start(call, &url, is_plain).await? {
+        Start::Adopted(frame) => return wait.respond(&Progress::new(&frame.page(), call.timeout_ms), &frame).await,
+        Start::Real(first_load) => first_load,
     };
-    commit(progress, &frame, &url, started).await?;
-    wait.respond(progress, &frame).await
+    let load = async {
+        progress.page.answer_dialog(None);
+        let Some(started) = navigation::navigate(&frame, navigation) else {
+            return wait.pass(progress, &frame).await.map(|()| json!({}));
+        };
+        commit(progress, &frame, &url, started).await?;
+        wait.respond(progress, &frame).await
+    };
+    let outcome = load.await;
+    first_load.into_iter().for_each(|load| load.finish(&frame));
+    outcome
 }
 
 async fn reload(call: &Call, wait: Wait) -> Result<Json> {

@@ -52,6 +52,7 @@ pub struct Hop {
     pub final_headers: RefCell<Option<HeaderMap>>,
     /// Those that a route has set, which later hops get too.
     pub routed_headers: RefCell<Option<HeaderMap>>,
+    pub routed_url: RefCell<Option<Url>>,
     /// While the client decides on it.
     pub is_held: Cell<bool>,
     /// Whether the client has redirected it, and so decides on the next hop too.
@@ -73,13 +74,17 @@ impl Hop {
     pub fn new(exchange: &Exchange, previous: Option<Rc<Hop>>) -> Hop {
         let (request, mut url) = (&exchange.request, exchange.request.url.clone());
         url.set_fragment(None);
+        let mut headers = exchange.sent_headers.clone();
+        headers.extend(
+            previous.as_ref().and_then(|previous| previous.routed_headers.borrow().clone()).unwrap_or_default(),
+        );
         Hop {
             id: exchange.id,
             page: exchange.page.clone(),
             frame: exchange.frame.clone(),
             url,
             method: request.method.clone(),
-            headers: exchange.sent_headers.clone(),
+            headers,
             post_data: request.body.clone().filter(|body| !body.is_empty()),
             resource_type: tine_cdp::resource_type(exchange).to_lowercase(),
             is_navigation: request.destination == Destination::Document,
@@ -87,6 +92,7 @@ impl Hop {
             previous,
             started_at: clock::wall(),
             final_headers: RefCell::default(),
+            routed_url: RefCell::default(),
             is_held: Cell::default(),
             is_rerouted: Cell::default(),
             has_logged_in: Default::default(),
@@ -138,7 +144,7 @@ impl Hop {
         let create = || {
             let initializer = json!({
                 "request": request,
-                "url": self.url,
+                "url": self.routed_url.borrow().as_ref().unwrap_or(&self.url),
                 "status": head.status.as_u16(),
                 "statusText": head.status_text,
                 "headers": list_headers(&head.headers),

@@ -160,6 +160,7 @@ async fn resume(call: &Call, changes: Resume) -> Result<()> {
     conclude(call, |hop, old| {
         let Request { url, method: old_method, headers: sent, body } = headers.iter().fold(old, with_headers);
         hop.routed_headers.replace(headers);
+        hop.routed_url.replace(changes.url.clone());
         hop.final_headers.replace(Some(sent.clone()));
         let body = changes.post_data.map(|data| data.0).or(body);
         Interception::Send(Request {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use tine_driver::replay::Utterance;
 use tine_web::browser::Milestone;
 use tine_web::event_loop::clock;
 use tine_web::html::script::ErrorPlace;
@@ -48,15 +49,24 @@ impl Message {
             });
         }
         let BrowserEvent::Console { realm, method, arguments } = event else { return None };
-        let (url, line) = realm.stack(1).into_iter().next().map(|frame| (frame.url, frame.line)).unwrap_or_default();
-        Some(Message {
+        Some(Message::of_script(
+            realm,
+            method,
+            arguments.iter().copied().map(Held::new).collect(),
+            realm.stack(1).pop(),
+        ))
+    }
+
+    fn of_script(realm: Realm, method: &str, arguments: Vec<Held>, place: Option<tine_js::StackFrame>) -> Message {
+        let (url, line) = place.map(|frame| (frame.url, frame.line)).unwrap_or_default();
+        Message {
             kind: tine_cdp::console_type(method).into(),
             realm: Held::new(realm),
-            arguments: arguments.iter().copied().map(Held::new).collect(),
+            arguments,
             text: None,
             location: json!({ "url": url, "lineNumber": line.saturating_sub(1), "columnNumber": 0 }),
-            timestamp,
-        })
+            timestamp: clock::wall(),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -137,14 +147,23 @@ fn follow(page: &Rc<Page>, event: BrowserEvent) {
             context().emit("pageError", json!({ "error": error, "page": super::guid(page), "location": location }));
             history().errors.add(error);
         }
-        _ => {
-            let Some(message) = Message::of(event) else { return };
-            if PageState::wants(page, "console") {
-                let (own, mut params) = (super::guid(page), message.to_json());
-                params["page"] = json!(own);
-                context().emit("console", params);
-            }
-            history().messages.add(message);
-        }
+        _ => Message::of(event).into_iter().for_each(|message| report(page, message)),
+    }
+}
+
+fn report(page: &Rc<Page>, message: Message) {
+    if PageState::wants(page, "console") {
+        let (own, mut params) = (super::guid(page), message.to_json());
+        params["page"] = json!(own);
+        ContextState::of(&page.context).guid().emit("console", params);
+    }
+    page.state.get::<History>().messages.add(message);
+}
+
+/// Reports what an adopted page has said while it booted.
+pub fn repeat(page: &Rc<Page>, Utterance { realm, console_method, values, place }: Utterance) {
+    match console_method {
+        Some(method) => report(page, Message::of_script(realm.get(), &method, values, place)),
+        None => browser::emit(BrowserEvent::Uncaught { realm: realm.get(), error: values[0].get(), in_promise: false }),
     }
 }

@@ -45,7 +45,7 @@ fn follow(page: &Rc<Page>, event: BrowserEvent) {
     match event {
         BrowserEvent::DialogOpened { dialog, .. } => {
             let is_wanted = PageState::wants(page, "dialog");
-            if is_wanted || PageState::wants(page, "dialogClosed") {
+            if is_wanted || PageState::is_subscribed(page, "dialogClosed") {
                 let (parent, subject) =
                     (super::guid(page), Rc::new(Dialog { page: page.clone(), is_handled: Cell::new(false) }));
                 let initializer = json!({ "page": parent, "type": dialog.kind.as_str(), "message": dialog.message, "defaultValue": dialog.default_text });
@@ -61,7 +61,7 @@ fn follow(page: &Rc<Page>, event: BrowserEvent) {
             let Some(own) = page.state.get::<OpenDialog>().0.take() else { return };
             let Ok(dialog) = own.find::<Dialog>() else { return };
             dialog.is_handled.set(true);
-            if PageState::wants(page, "dialogClosed") {
+            if PageState::is_subscribed(page, "dialogClosed") {
                 context().emit("dialogClosed", json!({ "dialog": own }));
             }
         }

@@ -50,8 +50,13 @@ impl PageState {
         self.is_tab.get()
     }
 
-    /// Whether the client listens to an event, on the page or on its context.
+    /// Whether the client listens to an event, or may be about to. It ignores one that it has no listener for.
     pub fn wants(page: &Page, event: &str) -> bool {
+        PageState::is_subscribed(page, event) || crate::connection::may_be_subscribing() && PageState::of(page).is_tab()
+    }
+
+    /// On the page or on its context.
+    pub fn is_subscribed(page: &Page, event: &str) -> bool {
         let has = |shared: &Shared| shared.subscriptions.borrow().contains(event);
         !ContextState::of(&page.context).holds_back(page)
             && (has(&PageState::of(page)) || has(&ContextState::of(&page.context)))

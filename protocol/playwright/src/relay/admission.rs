@@ -8,11 +8,15 @@ pub const CONTEXT_HEADER: &str = "x-tine-context";
 
 pub const EXPOSURE_HEADER: &str = "x-playwright-proxy";
 
+/// The daemon adds this to the handshake if it learns no boots.
+pub const NO_ADOPTION_HEADER: &str = "x-tine-no-adoption";
+
 pub struct Admitted {
     pub version: Version,
     /// The rules of `exposeNetwork`.
     pub exposed: Option<String>,
     pub(super) profile: Option<String>,
+    pub(super) adopts: bool,
     /// Of the launch options, for each context that has none of its own.
     proxy: Option<Json>,
 }
@@ -33,7 +37,8 @@ pub fn admit(request: &http::Request<()>) -> Result<Admitted, String> {
     let exposed = header(EXPOSURE_HEADER).or(query("proxy")).filter(|rules| !rules.is_empty()).map(Into::into);
     let launch_options = header("x-playwright-launch-options").or(query("launch-options"));
     let proxy = launch_options.and_then(|text| serde_json::from_str::<Json>(&text).ok()?.get("proxy").cloned());
-    Ok(Admitted { version, exposed, profile: query("profile").map(Into::into), proxy })
+    let profile = query("profile").map(String::from);
+    Ok(Admitted { version, exposed, adopts: profile.is_none() && header(NO_ADOPTION_HEADER).is_none(), profile, proxy })
 }
 
 impl Admitted {

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use super::prologue::Prologue;
 use super::{Admitted, Sockets};
 use crate::Version;
+use crate::adoption::BootName;
 use crate::prelude::*;
 use crate::wire::{self, Incoming};
 
@@ -26,16 +28,63 @@ pub(super) struct RemoteContext {
     /// Why its fork has died.
     crash: Option<String>,
     is_closed: bool,
+    /// The one that its fork was asked for.
+    boot: Option<BootName>,
+    /// While it can still be moved to another fork.
+    prologue: Option<Prologue>,
+    /// After a move: the client has heard all up to this call's answer from the old fork.
+    repeats_until: Option<CallId>,
+}
+
+fn dial(
+    sockets: &mut impl Sockets,
+    number: u32,
+    version: Version,
+    profile: Option<&str>,
+    boot: Option<&BootName>,
+) -> Result<(), String> {
+    let of_boot = boot.into_iter().flat_map(|boot| [("boot", &*boot.digest), ("origin", &*boot.origin)]);
+    let query = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(profile.map(|name| ("profile", name)))
+        .extend_pairs(of_boot)
+        .finish();
+    sockets.open_link(number, &format!("/playwright/context?{query}"), &version.user_agent())
 }
 
 impl RemoteContext {
-    pub fn open(sockets: &mut impl Sockets, number: u32, client: &Admitted) -> Result<RemoteContext, String> {
-        let query = url::form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(client.profile.iter().map(|name| ("profile", name)))
-            .finish();
-        sockets.open_link(number, &format!("/playwright/context?{query}"), &client.version.user_agent())?;
-        let (guid, pages, unanswered, closing, crash, is_closed) = Default::default();
-        Ok(RemoteContext { number, version: client.version, guid, pages, unanswered, closing, crash, is_closed })
+    pub fn open(
+        sockets: &mut impl Sockets,
+        number: u32,
+        client: &Admitted,
+        boot: Option<BootName>,
+    ) -> Result<RemoteContext, String> {
+        let (version, prologue) = (client.version, client.adopts.then(Prologue::default));
+        dial(sockets, number, version, client.profile.as_deref(), boot.as_ref())?;
+        let (guid, pages, unanswered, closing, crash, is_closed, repeats_until) = Default::default();
+        Ok(RemoteContext {
+            number,
+            version,
+            guid,
+            pages,
+            unanswered,
+            closing,
+            crash,
+            is_closed,
+            boot,
+            prologue,
+            repeats_until,
+        })
+    }
+
+    /// Before its first `goto`, moves it to a fork that may have that page booted. Gives its options, and that boot.
+    pub fn find_fork_for(&mut self, sockets: &mut impl Sockets, go_to: &Incoming) -> Option<(String, BootName)> {
+        let prologue = self.prologue.take().filter(|_| self.crash.is_none())?;
+        let boot = prologue.boot_for(go_to)?;
+        if self.boot.as_ref() != Some(&boot) && dial(sockets, self.number, self.version, None, Some(&boot)).is_ok() {
+            prologue.messages.iter().for_each(|message| sockets.send_to_link(self.number, message));
+            self.repeats_until = prologue.last_answered;
+        }
+        Some((prologue.options, boot))
     }
 
     pub fn is_over(&self) -> bool {
@@ -74,6 +123,7 @@ impl RemoteContext {
             (message.expected_reply(), message.method == "close" && self.guid.as_deref() == Some(&message.guid));
         self.unanswered.extend(id.clone().zip(Some(self.fallback(message, closes))));
         self.closing = self.closing.take().or(id.filter(|_| closes));
+        self.prologue = self.prologue.take().and_then(|prologue| prologue.after_call(message, text));
         match self.crash {
             None => sockets.send_to_link(self.number, text),
             Some(_) if self.closing.is_some() => self.force_close(sockets),
@@ -83,11 +133,22 @@ impl RemoteContext {
 
     pub fn receive_from_link(&mut self, sockets: &mut impl Sockets, text: String) {
         let answered = wire::id_of_reply(&text);
+        if self.repeats_until.is_some() {
+            self.repeats_until.take_if(|last| Some(&*last) == answered.as_ref());
+            return;
+        }
         if answered.as_ref().is_some_and(|id| self.unanswered.remove(id).is_none()) {
             return;
         }
-        self.pages.extend(wire::created(&text, "Page").map(Into::into));
-        self.guid = self.guid.take().or_else(|| wire::created(&text, "BrowserContext").map(Into::into));
+        match wire::creation_in(&text) {
+            Some(("Page", guid)) => drop(self.pages.insert(guid.into())),
+            Some(("BrowserContext", guid)) => self.guid = Some(guid.into()),
+            _ => {}
+        }
+        if let Some(mut prologue) = self.prologue.take().filter(|_| Prologue::survives(&text)) {
+            prologue.last_answered = answered.clone().or(prologue.last_answered);
+            self.prologue = Some(prologue);
+        }
         wire::disposed(&text).map(|guid| self.pages.remove(guid));
         sockets.send_to_client(text);
         // A context that could not be made has ended too.

@@ -4,13 +4,15 @@
 
 mod admission;
 mod context;
+mod prologue;
 pub mod socks;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-pub use self::admission::{Admitted, CONTEXT_HEADER, EXPOSURE_HEADER, admit};
+pub use self::admission::{Admitted, CONTEXT_HEADER, EXPOSURE_HEADER, NO_ADOPTION_HEADER, admit};
 use self::context::RemoteContext;
+use crate::adoption::BootName;
 use crate::objects::address_of;
 use crate::prelude::*;
 use crate::wire::{self, Incoming};
@@ -29,12 +31,14 @@ pub trait Sockets {
 pub struct Relay {
     client: Admitted,
     last_number: u32,
+    /// With its context options. The next context with these most likely goes to the same page.
+    last_boot: Option<(String, BootName)>,
     contexts: BTreeMap<u32, RemoteContext>,
 }
 
 impl Relay {
     pub fn new(client: Admitted) -> Relay {
-        Relay { client, last_number: 0, contexts: BTreeMap::new() }
+        Relay { client, last_number: 0, last_boot: None, contexts: BTreeMap::new() }
     }
 
     /// Fails for a message that cannot even be answered.
@@ -43,6 +47,9 @@ impl Relay {
             serde_json::from_str(text).map_err(|error| format!("not a message of Playwright's: {error}"))?;
         let number = address_of(&message.guid).and_then(|address| address.split('.').next()?.parse().ok());
         if let Some(context) = number.and_then(|number| self.contexts.get_mut(&number)) {
+            if message.method == "goto" {
+                self.last_boot = context.find_fork_for(sockets, &message).or(self.last_boot.take());
+            }
             context.receive_from_client(sockets, &message, text);
             self.contexts.retain(|_, context| !context.is_over());
             return Ok(());
@@ -69,7 +76,8 @@ impl Relay {
 
     fn open_context(&mut self, sockets: &mut impl Sockets, message: &Incoming, text: &str) -> Result<(), String> {
         self.last_number += 1;
-        let mut context = RemoteContext::open(sockets, self.last_number, &self.client)?;
+        let likely = self.last_boot.clone().filter(|(options, _)| options == message.params()).map(|(_, boot)| boot);
+        let mut context = RemoteContext::open(sockets, self.last_number, &self.client, likely)?;
         context.receive_from_client(sockets, message, &self.client.complete_options(text));
         self.contexts.insert(self.last_number, context);
         Ok(())

@@ -14,7 +14,10 @@ methods!(["BindingCall"] {
 /// The global through which a client's init script reads an argument that holds functions.
 const CONTROLLER: &str = "__playwright__binding__controller__";
 
-struct BindingCall(Held<Promise>);
+struct BindingCall {
+    promise: Held<Promise>,
+    _waits_for_the_client: event_loop::GateHold,
+}
 
 #[derive(Deserialize)]
 struct Resolve {
@@ -44,7 +47,7 @@ impl Reason {
 }
 
 fn conclude(call: &Call, outcome: impl FnOnce(Realm) -> Result<tine_js::Result<Value>>) -> Result<()> {
-    let promise = call.subject::<BindingCall>()?.0.get();
+    let promise = call.subject::<BindingCall>()?.promise.get();
     call.guid.dispose();
     let realm = promise.realm();
     tine_web::html::script::run(realm, || {
@@ -69,7 +72,11 @@ fn call_client(realm: Realm, name: &str, arguments: &[Value]) -> Result<Promise>
         arguments.iter().map(|&value| values::serialize(realm, value)).collect::<Result<Vec<_>>>()?.join(",");
     let initializer =
         format!("{{\"frame\":{},\"name\":{},\"args\":[{arguments}]}}", json!(crate::frame::guid(&frame)), json!(name));
-    let binding = page_guid.create("BindingCall", Rc::new(BindingCall(Held::new(promise))), Reply(initializer));
+    let binding = page_guid.create(
+        "BindingCall",
+        Rc::new(BindingCall { promise: Held::new(promise), _waits_for_the_client: event_loop::fast_forward::forbid() }),
+        Reply(initializer),
+    );
     owner.emit("bindingCall", json!({ "binding": binding }));
     Ok(promise)
 }

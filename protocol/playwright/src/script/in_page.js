@@ -30,14 +30,14 @@
   function insert(element, failure) {
     return new Promise((resolve, reject) => {
       const refuse = (/** @type {any} */ event) => reject(new Error(`The Content Security Policy directive "${event.violatedDirective}" has refused it`));
-      element.addEventListener('securitypolicyviolation', refuse);
+      document.addEventListener('securitypolicyviolation', refuse, { once: true });
       element.addEventListener('load', () => resolve(element));
       element.addEventListener('error', () => (failure ? reject(new Error(failure)) : setTimeout(reject, 0, new Error('It has failed to load'))));
       document.head.append(element);
-      if (failure || element.localName === 'style') return;
-      // An inline script has no event of its own, and a refusal is reported in a task.
+      if (failure) return;
+      // What is inline may have no event of its own, and a refusal is reported in a task.
       const channel = new MessageChannel();
-      channel.port1.onmessage = () => resolve(element);
+      channel.port1.onmessage = () => (element.textContent?.includes('@import') ? undefined : resolve(element));
       channel.port2.postMessage(null);
     });
   }
