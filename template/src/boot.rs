@@ -37,6 +37,7 @@ pub type Beat<'a> = &'a dyn Fn();
 
 /// Starts the engine, and pays once for all that every page would need first.
 pub fn start_engine(beat: Beat) -> Result<(), BootFailure> {
+    tine_js::huge_pages::move_code();
     browser::start().context("the engine cannot start")?;
     tine_web::preload();
     let page = Page::open(&browser::default_context());
@@ -185,6 +186,7 @@ async fn take_screenshot(page: &Rc<Page>) -> Result<String> {
 /// Leaves the process with one thread, no connection and a tidy heap.
 pub fn freeze() -> Result<Frozen> {
     tine_web::freeze();
+    tine_js::precompile::list_functions();
     tine_js::fork::retire_threads()?;
     let describe = |page: &Rc<Page>| {
         let document = page.main_frame.document();

@@ -21,6 +21,9 @@ const REFILL_DELAY: Duration = Duration::from_millis(4);
 /// After a spare dies unused or a fork fails, so that a fault cannot make the template spin.
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 
+/// How long the template compiles for its forks before it looks after its spares again.
+const COMPILE_SLICE: Duration = Duration::from_millis(3);
+
 pub struct Sockets {
     pub control: Channel,
     pub errands: Channel,
@@ -73,10 +76,12 @@ impl Template {
 
     /// Ends when the supervisor lets go of it. Its forks go on, and the supervisor reaps them.
     fn run(mut self) -> Result<()> {
+        let mut has_notes = false;
         loop {
             let fds = [self.taken.0.as_fd(), self.exits.as_fd(), self.sockets.control.as_fd()];
             let mut fds = fds.map(|fd| PollFd::new(fd, PollFlags::POLLIN));
-            ppoll(&mut fds, self.refill_at.map(|time| time.saturating_duration_since(Instant::now()).into()), None)?;
+            let wake_at = if has_notes { Some(Instant::now()) } else { self.refill_at };
+            ppoll(&mut fds, wake_at.map(|time| time.saturating_duration_since(Instant::now()).into()), None)?;
             match fds.map(|fd| fd.any() == Some(true)) {
                 // A fork says that it was taken before it exits, so this order tells it from a spare that died.
                 [true, _, _] => self.note_taken()?,
@@ -85,7 +90,7 @@ impl Template {
                     Ok(Some((request, fds))) => self = self.derive(request, fds)?,
                     _ => return Ok(()),
                 },
-                _ => {}
+                _ => has_notes = has_notes && !tine_js::precompile::follow_notes(COMPILE_SLICE),
             }
             if self.refill_at.is_some_and(|time| time <= Instant::now()) {
                 self = self.refill();

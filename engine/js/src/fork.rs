@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::sys::{self, Ptr};
 use crate::{Realm, Vm};
 
-fn set_flag(name: &CStr, on: bool) {
+pub(crate) fn set_flag(name: &CStr, on: bool) {
     // SAFETY: a terminated name. Options stay writable, as `configure_process` asked.
     let known = unsafe { sys::jsc_options_set_boolean(name.as_ptr(), on.into()) };
     assert!(known != 0, "JavaScriptCore has no option {name:?}");
@@ -91,6 +91,8 @@ pub fn become_leaf(is_long_lived: bool) {
         return set_flag(c"useFTLJIT", true);
     }
     set_flag(c"useDFGJIT", false);
+    // A compiler thread costs more to start and to wake than the baseline compiler's work.
+    set_flag(c"useConcurrentJIT", false);
     set_count(c"minimumOptimizationDelay", 200);
     set_count(c"maximumOptimizationDelay", 200);
     // SAFETY: as in `set_flag`.

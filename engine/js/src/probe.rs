@@ -135,8 +135,7 @@ impl GlobalLayout {
     }
 }
 
-/// The default table lies in the library, starts with three of its functions, and has no module hooks.
-fn is_method_table(address: Bits) -> bool {
+pub(crate) fn is_in_library(address: Bits) -> bool {
     let library_of = |address: Bits| {
         // SAFETY: `dladdr` accepts any address, and fills a plain struct.
         unsafe {
@@ -144,13 +143,17 @@ fn is_method_table(address: Bits) -> bool {
             (libc::dladdr(address as _, &mut info) != 0).then_some(info.dli_fbase)
         }
     };
-    let library = library_of(sys::JSLock as *const () as Bits);
-    if !address.is_multiple_of(8) || library_of(address) != library {
+    library_of(address) == library_of(sys::JSLock as *const () as Bits)
+}
+
+/// The default table lies in the library, starts with three of its functions, and has no module hooks.
+fn is_method_table(address: Bits) -> bool {
+    if !address.is_multiple_of(8) || !is_in_library(address) {
         return false;
     }
     // SAFETY: the address lies inside the mapped library.
     let table = unsafe { (address as *const [Bits; 12]).read() };
-    [0, 1, 2, 4, 11].iter().all(|&entry| library_of(table[entry]) == library) && table[5..9] == [0; 4]
+    [0, 1, 2, 4, 11].iter().all(|&entry| is_in_library(table[entry])) && table[5..9] == [0; 4]
 }
 
 /// Runs each private call once and compares the outcome with what script sees.
@@ -178,6 +181,8 @@ pub(crate) fn self_test() -> Result<(), StartError> {
     require(holds("(object) => object.half === 0.5 && !Object.keys(object).length", object.value()), "properties")?;
 
     require(crate::binding::globals::can_be_lazy(), "lazy properties")?;
+
+    require(crate::precompile::self_test(), "compiling ahead")?;
 
     let bytes = Object::uint8_array(realm, &[1, 2, 3]).map_or(Value::NULL, Value::from);
     require(holds("(bytes) => String(bytes) === '1,2,3'", bytes), "typed arrays")?;

@@ -62,6 +62,23 @@ pub struct SourceCode {
 }
 
 #[repr(C)]
+pub struct CallData {
+    pub kind: u8,
+    pub executable: Bits,
+    pub scope: Bits,
+}
+
+impl CallData {
+    pub const SCRIPT: u8 = 2;
+}
+
+#[repr(C)]
+pub struct ArgList {
+    pub values: *const Bits,
+    pub count: u32,
+}
+
+#[repr(C)]
 pub struct ParkedThreadVisitor {
     pub visit: unsafe extern "C" fn(Ptr, Ptr, *const c_void),
     pub argument: Ptr,
@@ -247,6 +264,32 @@ unsafe extern "C" {
     pub fn destroy_wasm_memory(memory: Ptr);
     #[link_name = "_ZN3WTF8fastFreeEPv"]
     pub fn fast_free(allocation: Ptr);
+
+    #[link_name = "_ZN3JSC10JSFunction11getCallDataEPNS_6JSCellE"]
+    pub fn call_data(function: Bits) -> CallData;
+    #[link_name = "_ZNK3JSC10JSFunction10sourceCodeEv"]
+    pub fn source_of(function: Bits) -> *const SourceCode;
+    #[link_name = "_ZN3JSC35getSomeBaselineCodeBlockForFunctionENS_7JSValueE"]
+    pub fn code_block_of(function: Bits) -> Bits;
+    #[link_name = "_ZN3JSC26UnlinkedFunctionExecutable4linkERNS_2VMEPNS_16ScriptExecutableERKNS_10SourceCodeESt8optionalIiENS_9IntrinsicEb"]
+    pub fn link_function(
+        unlinked: Bits,
+        vm: Ptr,
+        top_level: Ptr,
+        parent_source: *const SourceCode,
+        optional_line: u64,
+        intrinsic: u8,
+        is_inside_function: bool,
+    ) -> Bits;
+    #[link_name = "_ZN3JSC4callEPNS_14JSGlobalObjectENS_7JSValueERKNS_8CallDataES2_RKNS_7ArgListERN3WTF8NakedPtrINS_9ExceptionEEE"]
+    pub fn call(
+        context: Ptr,
+        function: Bits,
+        data: *const CallData,
+        this: Bits,
+        arguments: *const ArgList,
+        thrown: *mut Ptr,
+    ) -> Bits;
 
     #[link_name = "_ZN3JSC2VM15drainMicrotasksEv"]
     pub fn drain_microtasks(vm: Ptr);

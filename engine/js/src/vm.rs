@@ -140,6 +140,7 @@ impl Vm {
         vm.intrinsics.replace(Vec::from(
             [
                 ("call", "Function.prototype.call"),
+                ("idle", "() => {}"),
                 ("keys", "Object.keys"),
                 ("hasOwn", "Object.hasOwn"),
                 ("freeze", "Object.freeze"),

@@ -65,6 +65,8 @@ pub fn freeze() {
     workers::park_all();
     tine_net::stop();
     event_loop::freeze();
+    let windows = browser::pages().into_iter().map(|page| page.main_frame.window());
+    windows.filter_map(|window| window.own_realm()).for_each(tine_js::Realm::build_interfaces);
     dom::tree::collect_garbage();
 }
 

@@ -84,6 +84,17 @@ extern "C" fn read_global(context: Ptr, _this: Bits, name: *mut StringImpl) -> B
     value.ok().and_then(Result::ok).map_or(Value::UNDEFINED, Value::from).0
 }
 
+impl Realm {
+    /// Builds every interface now, which a template does for its forks.
+    pub fn build_interfaces(self) {
+        for entry in GLOBALS.get().entries.values() {
+            if let Entry::Class(class) = entry {
+                class::interface(self, class);
+            }
+        }
+    }
+}
+
 pub(crate) fn expose(realm: Realm) {
     const NOT_ENUMERABLE: u32 = 4;
     let Globals { names, entries, hooks } = GLOBALS.get();

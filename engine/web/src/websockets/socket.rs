@@ -156,8 +156,7 @@ impl WebSocket {
         let mut url = url.ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{text}' is invalid.")))?;
         let _ = url.set_scheme(if url.scheme().ends_with("ss") || url.scheme() == "https" { "https" } else { "http" });
         mixed_content::secure_socket(&GlobalScope::of(realm).policies(), &mut url)?;
-        let mut url =
-            crate::fetch::Network::of(&GlobalScope::of(realm).context).strict_hosts.upgrade(&url).unwrap_or(url);
+        let url = crate::fetch::Network::of(&GlobalScope::of(realm).context).strict_hosts.upgrade(&url).unwrap_or(url);
         let protocols = match protocols {
             Some(Either::Left(protocols)) => protocols,
             Some(Either::Right(protocol)) => vec![protocol],
