@@ -54,7 +54,7 @@ mod vm;
 pub mod wall_clock;
 
 pub use binding::call::Call;
-pub use binding::class::{Interface, Members, Native};
+pub use binding::class::{Interface, Members, Native, has_member};
 pub use binding::convert::{Callback, Either, FromJs, NullAsEmpty, Nullable, OrUndefined, Rest, ToJs};
 pub use binding::exotic::{Exotic, kinds as exotic};
 pub use binding::globals::LazyGlobal;

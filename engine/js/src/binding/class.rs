@@ -225,6 +225,12 @@ impl Class {
     }
 }
 
+/// Whether an interface, or one that it derives from, has an attribute or an operation with this name.
+pub fn has_member<T: Interface>(name: &str) -> bool {
+    let mut classes = std::iter::successors(Some(T::CLASS), |class| class.parent);
+    classes.any(|class| class.members().list.iter().any(|member| member.name == name))
+}
+
 #[derive(Trace)]
 pub(crate) struct InterfaceObjects {
     constructor: Held<Object>,

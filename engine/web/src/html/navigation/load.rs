@@ -6,6 +6,7 @@ use tine_net::NetError;
 use url::Origin;
 
 use super::Navigation;
+use super::initial_window::Legacy;
 use crate::browser::{Frame, Id, Milestone};
 use crate::dom::ReadyState;
 use crate::dom::tree::{ElementSteps, Step};
@@ -233,6 +234,7 @@ impl Load {
         frame.loading.navigation.take();
         super::session_history::save_forms(&frame);
         super::unload(&frame);
+        let initial = Some(frame.window()).filter(|_| frame.loading.is_initial.get());
 
         let mut policies = frame.owner().into_iter().fold(policies, |policies, owner| policies.within(&owner));
         policies.sandbox |= page.state.get::<PopupSandbox>().0.get();
@@ -249,6 +251,7 @@ impl Load {
         let window = Window::create(scope, document, Rc::downgrade(&frame));
         performance::note(&window, "responseStart");
 
+        let legacy = initial.filter(|initial| initial.origin == window.origin).and_then(|initial| Legacy::of(&initial));
         frame.replace_window(window.clone());
         frame.loading.loader.set(loader);
         frame.loading.is_initial.set(false);
@@ -262,6 +265,7 @@ impl Load {
         let parser = DocumentParser::start(&window, false);
         frame.reach(Milestone::Committed);
         window_proxy::follow_navigation(&frame);
+        legacy.into_iter().for_each(|legacy| legacy.pass_to(&window));
         page.prepare_document(&frame);
         (window, parser)
     }

@@ -4,6 +4,7 @@ mod api;
 mod download;
 mod events;
 mod history;
+mod initial_window;
 mod lifecycle;
 mod load;
 mod location;
