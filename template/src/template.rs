@@ -85,7 +85,10 @@ impl Template {
             match fds.map(|fd| fd.any() == Some(true)) {
                 // A fork says that it was taken before it exits, so this order tells it from a spare that died.
                 [true, _, _] => self.note_taken()?,
-                [_, true, _] => self.reap()?,
+                [_, true, _] => {
+                    self.reap()?;
+                    has_notes = true;
+                }
                 [_, _, true] => match self.sockets.control.receive() {
                     Ok(Some((request, fds))) => self = self.derive(request, fds)?,
                     _ => return Ok(()),

@@ -43,6 +43,8 @@ pub struct Dom {
     pub(crate) damaged: RefCell<Vec<NodeId>>,
     pub(crate) shared_style: SharedStyle,
     pub(crate) version: u64,
+    pub(crate) element_version: u64,
+    pub(crate) class_version: u64,
     /// Until some element has needed its `dir=auto`, changes need not look for one.
     pub(crate) uses_automatic_direction: std::cell::Cell<bool>,
     /// The node that `moveBefore` is moving, whose subtree keeps its styles and so its animations.
@@ -67,6 +69,16 @@ impl Dom {
     #[inline]
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// Like [`Dom::version`], but only for elements that enter or leave a parent.
+    pub fn element_version(&self) -> u64 {
+        self.element_version
+    }
+
+    /// Like [`Dom::version`], but only for `class` attributes.
+    pub fn class_version(&self) -> u64 {
+        self.class_version
     }
 
     pub fn node_count(&self) -> usize {

@@ -53,6 +53,7 @@ impl Dom {
             return self.journal.extend(value.map(|old| Change::Attribute { element, name, old: Some(old) }));
         }
         self.invalidate_for_attribute(element, &name);
+        self.class_version += u64::from(name.local == local_name!("class"));
         if value.is_none() {
             self.release_attr_node(element, &name.ns, &name.local);
         }

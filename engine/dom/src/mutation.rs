@@ -265,6 +265,8 @@ impl Dom {
 
     /// `child` has entered or left `parent`, between `previous` and `next`.
     fn children_changed(&mut self, parent: NodeId, child: NodeId, previous: Option<NodeId>, next: Option<NodeId>) {
+        self.element_version += u64::from(self[child].is_element());
+        self.node_mut(parent).children_version = self[parent].children_version.wrapping_add(1);
         self.update_slots_for_child(parent, child);
         self.invalidate_for_children(parent, child, previous, next);
         self.touch(self[parent].as_shadow_root().map_or(parent, |shadow| shadow.host), Damage::CHILDREN);

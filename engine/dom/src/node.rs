@@ -78,6 +78,8 @@ pub struct Node {
     pub root: NodeId,
     pub assigned_slot: Option<NodeId>,
     pub child_count: u32,
+    /// Changes when a child comes or goes.
+    pub children_version: u32,
     pub data: NodeData,
     pub registry: Cell<Registry>,
     flags: Cell<NodeFlags>,
@@ -99,6 +101,7 @@ impl Node {
             root: id,
             assigned_slot: None,
             child_count: 0,
+            children_version: 0,
             data,
             registry: Cell::default(),
             flags: Cell::new(flags),

@@ -2,7 +2,7 @@
 
 use tine_dom::Dom;
 
-use super::LiveNodes;
+use super::{LiveNodes, Reads};
 use crate::prelude::*;
 use crate::webidl::indexed_getter;
 
@@ -15,6 +15,12 @@ pub struct HTMLCollection {
 impl HTMLCollection {
     pub fn new(root: NodeId, query: impl Fn(&Dom, NodeId) -> Vec<NodeId> + 'static) -> HTMLCollection {
         HTMLCollection { elements: LiveNodes::new(root, query) }
+    }
+
+    /// Keeps it from being computed again after changes that its query cannot see.
+    pub fn reading(mut self, reads: Reads) -> HTMLCollection {
+        self.elements.reads = reads;
+        self
     }
 
     /// The elements below `root` that pass `filter`.

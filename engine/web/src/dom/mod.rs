@@ -41,7 +41,7 @@ pub use document_type::DocumentType;
 pub use element::{Element, ElementInterface, has_own_interface};
 pub use events::{Event, EventInit, EventTarget};
 pub use html_collection::HTMLCollection;
-pub use live_nodes::LiveNodes;
+pub use live_nodes::{LiveNodes, Reads};
 pub(crate) use markup::parse_fragment;
 pub use node::Node;
 pub use node_list::NodeList;

@@ -4,6 +4,7 @@ use tine_dom::css::Selectors;
 use tine_dom::{Dom, DomError, QuirksMode, qualified_name};
 
 use super::{DocumentFragment, HTMLCollection, NodeList, names};
+use crate::dom::Reads;
 use crate::prelude::*;
 
 pub(super) type NodeOrText = Either<Gc<Node>, String>;
@@ -50,7 +51,9 @@ fn select_descendants(scope: NodeId, text: &str, limit: usize) -> Result<Vec<Nod
 impl Node {
     #[get]
     fn children(&self) -> Gc<HTMLCollection> {
-        self.attached("children", || HTMLCollection::new(self.id, |dom, parent| dom.child_elements(parent).collect()))
+        self.attached("children", || {
+            HTMLCollection::new(self.id, |dom, parent| dom.child_elements(parent).collect()).reading(Reads::Children)
+        })
     }
 
     #[get]
@@ -123,6 +126,7 @@ impl Node {
             let wanted = if found.html_tag().is_some() { &for_html } else { &name };
             name == "*" || found.as_element().is_some_and(|element| qualified_name(&element.name) == **wanted)
         })
+        .reading(Reads::Elements)
     }
 
     #[method("getElementsByTagNameNS")]
@@ -132,6 +136,7 @@ impl Node {
         HTMLCollection::descendants(self.id, move |found| {
             found.as_element().is_some_and(|own| fits(&namespace, &own.name.ns) && fits(&local, &own.name.local))
         })
+        .reading(Reads::Elements)
     }
 
     fn get_elements_by_class_name(&self, classes: &str) -> HTMLCollection {
@@ -144,5 +149,6 @@ impl Node {
             };
             !wanted.is_empty() && wanted.iter().all(has)
         })
+        .reading(Reads::Classes)
     }
 }

@@ -2,7 +2,7 @@
 
 use tine_dom::{Dom, html_name};
 
-use crate::dom::HTMLCollection;
+use crate::dom::{HTMLCollection, Reads};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
@@ -68,6 +68,17 @@ fn rows(dom: &Dom, parent: NodeId) -> Vec<NodeId> {
     parts.flat_map(|part| if has_tag(dom, part, &["tr"]) { vec![part] } else { rows(dom, part) }).collect()
 }
 
+/// The last of [`rows`], without a walk over all of them.
+fn last_row(dom: &Dom, parent: NodeId) -> Option<NodeId> {
+    let backwards = || std::iter::successors(dom[parent].last_child, |&child| dom[child].previous_sibling);
+    if !has_tag(dom, parent, &["table"]) {
+        return backwards().find(|&child| has_tag(dom, child, &["tr"]));
+    }
+    let parts = [&["tfoot"][..], &["tbody", "tr"], &["thead"]].into_iter();
+    let mut parts = parts.flat_map(|tags| backwards().filter(|&child| has_tag(dom, child, tags)));
+    parts.find_map(|part| if has_tag(dom, part, &["tr"]) { Some(part) } else { last_row(dom, part) })
+}
+
 fn cells(dom: &Dom, row: NodeId) -> Vec<NodeId> {
     if has_tag(dom, row, &["tr"]) { children(dom, row, &["td", "th"]) } else { Vec::new() }
 }
@@ -88,8 +99,9 @@ fn out_of_range(index: i32) -> Throw {
 
 /// The item that a new one goes before, if it does not go last.
 fn item_after(items: Items, owner: NodeId, index: Option<i32>) -> Result<Option<NodeId>> {
-    let (items, index) = (items(&dom(), owner), index.unwrap_or(-1));
-    if (-1..=items.len() as i32).contains(&index) {
+    let Some(index) = index.filter(|&index| index != -1) else { return Ok(None) };
+    let items = items(&dom(), owner);
+    if (0..=items.len() as i32).contains(&index) {
         Ok(items.get(index as usize).copied())
     } else {
         Err(out_of_range(index))
@@ -181,12 +193,12 @@ impl HTMLTableElement {
 impl HTMLElement {
     #[get("rows")]
     fn table_rows(&self) -> Gc<HTMLCollection> {
-        self.attached("rows", || HTMLCollection::new(self.id, rows))
+        self.attached("rows", || HTMLCollection::new(self.id, rows).reading(Reads::Elements))
     }
 
     fn insert_row(&self, index: Option<i32>) -> Result<Gc<Node>> {
         let before = item_after(rows, self.id, index)?;
-        let neighbour = before.or_else(|| rows(&dom(), self.id).pop());
+        let neighbour = before.or_else(|| last_row(&dom(), self.id));
         let parent = neighbour.and_then(|row| dom()[row].parent).or_else(|| {
             let (table, last_body) =
                 (native::<HTMLTableElement>(self.id)?, children(&dom(), self.id, &["tbody"]).pop());
@@ -217,7 +229,7 @@ impl HTMLTableRowElement {
 
     #[get]
     fn cells(&self) -> Gc<HTMLCollection> {
-        self.attached("cells", || HTMLCollection::new(self.id, cells))
+        self.attached("cells", || HTMLCollection::new(self.id, cells).reading(Reads::Children))
     }
 
     fn insert_cell(&self, index: Option<i32>) -> Result<Gc<Node>> {

@@ -121,7 +121,10 @@ pub struct HTMLOptionsCollection {
 
 impl HTMLOptionsCollection {
     pub(super) fn new(select: NodeId) -> HTMLOptionsCollection {
-        HTMLOptionsCollection { base: HTMLCollection::new(select, |dom, select| options_of(dom, select).collect()) }
+        HTMLOptionsCollection {
+            base: HTMLCollection::new(select, |dom, select| options_of(dom, select).collect())
+                .reading(crate::dom::Reads::Elements),
+        }
     }
 
     fn select(&self) -> Gc<HTMLSelectElement> {

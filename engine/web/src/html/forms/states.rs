@@ -95,7 +95,14 @@ fn refresh_groups_of(control: NodeId, is_invalid: bool) {
         let dom = dom();
         let fieldsets = dom.ancestors(control).filter(|&id| dom[id].is_html(&local_name!("fieldset")));
         let groups = fieldsets.chain(form_owner(&dom, control));
-        groups.filter(|&group| has_state(&dom, group, ElementState::INVALID) != is_invalid).collect()
+        // Controls mostly turn valid in tree order, so the next invalid one is near.
+        let has_later_invalid = |group: NodeId| {
+            let later = std::iter::successors(Some(control), |&id| dom.next_in(group, id));
+            let mut invalid = later.filter(|&id| has_state(&dom, id, ElementState::INVALID) && !is_group(&dom, id));
+            dom.contains(group, control) && invalid.next().is_some_and(|id| form_owner(&dom, id) == Some(group))
+        };
+        let is_stale = |&group: &NodeId| has_state(&dom, group, ElementState::INVALID) != is_invalid;
+        groups.filter(is_stale).filter(|&group| is_invalid || !has_later_invalid(group)).collect()
     };
     groups.into_iter().for_each(refresh_group);
 }
