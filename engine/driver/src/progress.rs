@@ -5,6 +5,8 @@ use std::pin::pin;
 use futures::future::{Either, select};
 use tine_web::event_loop::{self, Watch, clock, fast_forward};
 
+use tine_web::html::rendering;
+
 use crate::call_log::CallLog;
 use crate::prelude::*;
 
@@ -14,6 +16,9 @@ const BUSY_LIMIT_MS: f64 = 20.0;
 /// How far the clock may jump for an operation without a limit, whose test still has one.
 const DEFAULT_TEST_LIMIT_MS: f64 = 30_000.0;
 
+/// A page that wants more frames than this in a row is running a loop or an animation.
+const MAX_EARLY_FRAMES: u32 = 3;
+
 pub struct Progress {
     pub page: Rc<Page>,
     limit_ms: f64,
@@ -22,12 +27,13 @@ pub struct Progress {
     log: RefCell<CallLog>,
     abort_reason: RefCell<Option<String>>,
     has_looked_last: Cell<bool>,
+    early_frames: Cell<u32>,
 }
 
 impl Progress {
     /// A limit of zero stands for none.
     pub fn new(page: &Rc<Page>, limit_ms: f64) -> Progress {
-        let (log, abort_reason, has_looked_last) = Default::default();
+        let (log, abort_reason, has_looked_last, early_frames) = Default::default();
         Progress {
             page: page.clone(),
             limit_ms,
@@ -98,9 +104,27 @@ impl Progress {
         self.race(event_loop::next_task()).await
     }
 
+    /// Runs the next frame now, since nothing is gained by waiting for its time. Returns whether there was one.
+    pub(crate) async fn hasten_frame(&self) -> bool {
+        let has_run =
+            self.early_frames.get() < MAX_EARLY_FRAMES && event_loop::is_idle() && rendering::run_requested_frame();
+        if has_run {
+            self.early_frames.update(|count| count + 1);
+            let_page_finish().await;
+        }
+        has_run
+    }
+
+    pub(crate) fn allow_early_frames(&self) {
+        self.early_frames.set(0);
+    }
+
     /// Waits until something has happened that the operation could depend on.
     pub async fn park(&self, watch: Watch) -> Result<()> {
         self.log.borrow_mut().end_attempt();
+        if self.check().is_ok() && self.hasten_frame().await {
+            return Ok(());
+        }
         match self.race(watch.changed()).await {
             // The verdict, and the log's last word, are on the page as it is when the time is up.
             Err(Error::Timeout(_)) if !self.has_looked_last.replace(true) => {}

@@ -50,12 +50,10 @@ fn is_at_rest(page: &Page, element: NodeId) -> bool {
 
 /// Whether the element is at rest, or has the same box in two frames in a row.
 async fn is_stable(progress: &Progress, element: &Node) -> Result<bool> {
+    // What a frame would do to the last change, such as calling observers, may move the element.
+    while progress.hasten_frame().await && rendering::has_frame_callbacks(&progress.page) {}
     let (mut last, mut frames) = (None, 0);
     loop {
-        // What a frame would do to the last change, such as calling observers, may move the element.
-        if !rendering::has_frame_callbacks(&progress.page) && rendering::run_requested_frame() {
-            let_page_finish().await;
-        }
         let bounds = Some(cssom_view::bounding_rect(element.id));
         if is_at_rest(&progress.page, element.id) || frames == 2 {
             return Ok(frames < 2 || bounds == last);
