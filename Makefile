@@ -23,6 +23,7 @@ lint: sdk
 	cargo clippy --locked --all-targets -- -D warnings
 	npx oxlint --deny-warnings
 	npx tsc -p .
+	npx tsc -p protocol/playwright
 	npx tsc -p tests/types
 
 bench: release

@@ -80,7 +80,7 @@ impl Deref for Head {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Option<(Request<()>, usize)>, Box<dyn std::error::Error>> {
+fn parse(bytes: &[u8]) -> anyhow::Result<Option<(Request<()>, usize)>> {
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut head = httparse::Request::new(&mut headers);
     let httparse::Status::Complete(length) = head.parse(bytes)? else { return Ok(None) };

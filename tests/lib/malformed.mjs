@@ -86,7 +86,7 @@ const attempts = {
     const socket = new WebSocket(`${tine.endpoint}/playwright`, { headers: { 'user-agent': 'Playwright/1.66.0' } });
     await once(socket, 'open');
     const call = (text) => new Promise((resolve) => {
-      socket.removeAllListeners().on('message', (data) => /^\{"id"/.test(data) && resolve(JSON.parse(data)));
+      socket.removeAllListeners().on('message', (data) => String(data).startsWith('{"id"') && resolve(JSON.parse(data)));
       socket.on('close', (_, reason) => resolve({ error: { closedWith: String(reason) } })).send(text);
     });
     const message = (id, guid, method, params) => ({ id, guid, method, params, metadata: { timeout: 5000 } });

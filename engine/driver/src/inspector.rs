@@ -13,6 +13,8 @@ use tine_web::html::forms::label::labeled_control;
 use crate::prelude::*;
 use crate::texts::Texts;
 
+type Labels = FxHashMap<NodeId, Vec<NodeId>>;
+
 pub(crate) struct Inspector<'a> {
     pub dom: &'a Dom,
     /// `None` for a node that is not shown, and when only the tree was asked for.
@@ -20,7 +22,7 @@ pub(crate) struct Inspector<'a> {
     pub(crate) texts: RefCell<Texts>,
     pub(crate) excluded: RefCell<FxHashMap<NodeId, bool>>,
     /// The labels of each control, by the root of their tree.
-    labels: RefCell<FxHashMap<NodeId, Rc<FxHashMap<NodeId, Vec<NodeId>>>>>,
+    labels: RefCell<FxHashMap<NodeId, Rc<Labels>>>,
     pub(crate) head: OnceCell<Option<NodeId>>,
 }
 
@@ -112,7 +114,7 @@ impl<'a> Inspector<'a> {
         }
         let root = self.dom[control].root;
         let index = || {
-            let mut labels: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
+            let mut labels = Labels::default();
             for label in self.dom.inclusive_descendants(root) {
                 labeled_control(self.dom, label)
                     .into_iter()

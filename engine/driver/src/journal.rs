@@ -74,7 +74,9 @@ impl Journal {
     }
 
     fn change_request(&self, id: Id, change: impl FnOnce(&mut Request)) {
-        self.requests.borrow_mut().range_mut((id, 0)..=(id, u32::MAX)).next_back().map(|(_, request)| change(request));
+        if let Some((_, request)) = self.requests.borrow_mut().range_mut((id, 0)..=(id, u32::MAX)).next_back() {
+            change(request);
+        }
     }
 
     fn note(&self, event: BrowserEvent) {

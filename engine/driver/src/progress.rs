@@ -41,6 +41,7 @@ impl Progress {
             log,
             abort_reason,
             has_looked_last,
+            early_frames,
         }
     }
 

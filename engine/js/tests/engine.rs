@@ -18,6 +18,14 @@ impl Host for TestHost {
         true
     }
 
+    fn trusted_code(&self, _: Value) -> Option<String> {
+        None
+    }
+
+    fn may_compile(&self, _: Realm, _: &str) -> bool {
+        true
+    }
+
     fn has_named_globals(&self) -> bool {
         true
     }

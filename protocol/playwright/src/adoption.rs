@@ -170,7 +170,7 @@ pub(crate) enum Start {
     /// The client's page and frame now stand for this one.
     Adopted(Rc<Frame>),
     /// With the first load of the context, if it is that.
-    Real(Option<RealLoad>),
+    Real(Option<Box<RealLoad>>),
 }
 
 /// The running clock stands still during a verification, so this takes a thread.
@@ -245,7 +245,7 @@ pub(crate) async fn start(call: &Call, url: &Url, is_plain: bool) -> Result<Star
             answers.lend_to(&context);
             let recorder = wants_lesson.then(|| (Recorder::start(&progress.page), url.clone()));
             let outcome = FirstLoad { name, refusal: Some(refusal), is_boot_stale, lesson: None };
-            Ok(Start::Real(Some(RealLoad { report, outcome, recorder, context })))
+            Ok(Start::Real(Some(Box::new(RealLoad { report, outcome, recorder, context }))))
         }
     }
 }

@@ -6,6 +6,7 @@
 //! browser events with a `Listener`. What differs between clients is in [`Version`].
 
 #![forbid(unsafe_code)]
+#![allow(clippy::unit_arg, reason = "a method without a result is one expression in its table")]
 
 pub mod adoption;
 mod artifacts;

@@ -89,7 +89,7 @@ impl OfflineBoot {
         let (embargo, boot, recorded) = (Embargo::of(context), self.clone(), recording.clone());
         embargo.impose(move |request| {
             let is_local = matches!(request.url.scheme(), "data" | "blob") && request.requester != Requester::NewWorker;
-            let must_wait = !is_local && !(is_resource(request) && recorded.has(&request.url));
+            let must_wait = !(is_local || is_resource(request) && recorded.has(&request.url));
             if must_wait && request.is_synchronous {
                 boot.spoil("it makes a synchronous request");
                 return Err(NetError::FAILED);

@@ -6,6 +6,8 @@ use super::css_syntax::{Combinator, Complex, Compound, Css, Extension};
 use super::query::Query;
 use crate::prelude::*;
 
+type Elements = Rc<Vec<NodeId>>;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Scope {
     /// Every element of a match lies below this one.
@@ -20,7 +22,7 @@ struct Scope {
 pub(super) struct CssMemory {
     parsed: RefCell<FxHashMap<usize, Selectors>>,
     verdicts: RefCell<FxHashMap<(usize, Scope, NodeId), bool>>,
-    found: RefCell<FxHashMap<(usize, Scope), Rc<Vec<NodeId>>>>,
+    found: RefCell<FxHashMap<(usize, Scope), Elements>>,
     costs: RefCell<FxHashMap<NodeId, f64>>,
 }
 

@@ -41,7 +41,7 @@ impl<'a, 'b> Query<'a, 'b> {
                 found.retain(|&node| page.dom[node].is_element() && page.text_matches(node, pattern) == *is_wanted)
             }
             Part::Has { inner, is_wanted } => {
-                let holds = found.iter().map(|&node| Ok(!self.run(&inner.parts, node)?.is_empty() == *is_wanted));
+                let holds = found.iter().map(|&node| Ok(self.run(&inner.parts, node)?.is_empty() != *is_wanted));
                 let mut holds = holds.collect::<Result<Vec<bool>>>()?.into_iter();
                 found.retain(|_| holds.next() == Some(true));
             }

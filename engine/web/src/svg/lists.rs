@@ -78,7 +78,10 @@ impl SVGList {
     }
 
     fn clear(this: Gc<Self>) -> Result<()> {
-        SVGList::edit(&this, |items| Ok(drop(std::mem::take(items))))
+        SVGList::edit(&this, |items| {
+            items.clear();
+            Ok(())
+        })
     }
 
     fn initialize(this: Gc<Self>, new: Value) -> Result<Value> {

@@ -13,9 +13,7 @@ struct Sockets(RefCell<FxHashMap<Id, Guid>>);
 fn report_frame(socket: &Guid, event: &str, message: &SocketMessage) {
     match message {
         SocketMessage::Text(text) => socket.emit(event, json!({ "opcode": 1, "data": text })),
-        SocketMessage::Binary(bytes) => {
-            socket.emit(event, json!({ "opcode": 2, "data": Binary(bytes.clone().into()) }))
-        }
+        SocketMessage::Binary(bytes) => socket.emit(event, json!({ "opcode": 2, "data": Binary(bytes.clone()) })),
         SocketMessage::Close(_) => {}
     }
 }

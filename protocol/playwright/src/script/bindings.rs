@@ -51,7 +51,7 @@ fn conclude(call: &Call, outcome: impl FnOnce(Realm) -> Result<tine_js::Result<V
     call.guid.dispose();
     let realm = promise.realm();
     tine_web::html::script::run(realm, || {
-        promise.settle(outcome(realm).unwrap_or_else(|error| Err(Throw::Error(error.message.into()))));
+        promise.settle(outcome(realm).unwrap_or_else(|error| Err(Throw::Error(error.message))));
         Ok(Value::UNDEFINED)
     });
     Ok(())
@@ -84,16 +84,14 @@ fn call_client(realm: Realm, name: &str, arguments: &[Value]) -> Result<Promise>
 pub fn function(realm: Realm, name: &str) -> Object {
     let name = name.to_owned();
     realm.function("", 0, move |call| {
-        call_client(call.realm(), &name, call.arguments())
-            .map(Value::from)
-            .map_err(|error| Throw::Error(error.message.into()))
+        call_client(call.realm(), &name, call.arguments()).map(Value::from).map_err(|error| Throw::Error(error.message))
     })
 }
 
 pub fn install_controller(realm: Realm) {
     let parse = realm.function("", 1, |call| {
         values::revive(call.realm(), call.argument(0), Object::new(call.realm()))
-            .map_err(|error| Throw::Error(error.message.into()))
+            .map_err(|error| Throw::Error(error.message))
     });
     realm.global().define(
         CONTROLLER,

@@ -145,7 +145,9 @@ impl Client {
         let (message, id) = (Serialized::with_transfer(realm, message, &transfer.0)?, self.info.id.clone());
         errand::send(realm, move |sender| {
             if let Environment::Worker(version) = sender {
-                version.frame_of(&id).map(|frame| container::receive(&frame.window(), version.info(), message));
+                if let Some(frame) = version.frame_of(&id) {
+                    container::receive(&frame.window(), version.info(), message);
+                }
             }
         });
         Ok(())

@@ -110,7 +110,9 @@ impl FetchEvent {
         });
         ExtendableEvent::run(realm, &event, ending);
         let fallback = if event.default_prevented() { Err(NetError::FAILED) } else { Ok(None) };
-        event.reply.take().map(|reply| reply.send(fallback));
+        if let Some(reply) = event.reply.take() {
+            let _ = reply.send(fallback);
+        }
     }
 }
 
