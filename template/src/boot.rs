@@ -179,8 +179,9 @@ async fn come_to_rest(page: &Rc<Page>) -> Result<()> {
 
 async fn take_screenshot(page: &Rc<Page>) -> Result<String> {
     ensure!(page.main_frame.loading.status.get() > 0, "there is nothing to see");
-    Ok(BASE64_STANDARD
-        .encode(screenshot::capture(&Progress::new(page, SCREENSHOT_LIMIT_MS), &Subject::Viewport).await?))
+    Ok(BASE64_STANDARD.encode(
+        screenshot::capture(&Progress::new(page, SCREENSHOT_LIMIT_MS), &Subject::Viewport, &Default::default()).await?,
+    ))
 }
 
 /// Leaves the process with one thread, no connection and a tidy heap.

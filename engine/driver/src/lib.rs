@@ -37,5 +37,5 @@ pub use error::{Error, Result};
 pub use locator::Locator;
 pub use pattern::{Comparison, Pattern};
 pub use preview::preview;
-pub use progress::{Progress, let_page_finish};
+pub use progress::{Progress, Report, let_page_finish};
 pub use url_pattern::UrlPattern;

@@ -106,6 +106,7 @@ impl Locator {
         let Some(element) = self.only(&self.selector.parts, all)? else { return Ok(None) };
         let which =
             if count > 1 { &format!("{count} elements. Proceeding with the first one: ") } else { adjective(element) };
+        progress.report(crate::Report::Target(element));
         progress.log(format!("  locator resolved to {which}{}", preview(&dom(), element)));
         Ok(Some(element))
     }

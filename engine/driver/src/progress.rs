@@ -19,7 +19,19 @@ const DEFAULT_TEST_LIMIT_MS: f64 = 30_000.0;
 /// A page that wants more frames than this in a row is running a loop or an animation.
 const MAX_EARLY_FRAMES: u32 = 3;
 
+/// What an operation tells whoever records it.
+pub enum Report<'a> {
+    Line(&'a str),
+    /// The element that its locator has found.
+    Target(NodeId),
+    /// Where in the page's viewport the pointer is about to go.
+    Aim(tine_layout::Point),
+}
+
+type Recorder = Box<dyn Fn(Report)>;
+
 pub struct Progress {
+    pub recorder: std::cell::OnceCell<Recorder>,
     pub page: Rc<Page>,
     limit_ms: f64,
     /// On the running clock.
@@ -33,7 +45,7 @@ pub struct Progress {
 impl Progress {
     /// A limit of zero stands for none.
     pub fn new(page: &Rc<Page>, limit_ms: f64) -> Progress {
-        let (log, abort_reason, has_looked_last, early_frames) = Default::default();
+        let (log, abort_reason, has_looked_last, early_frames, recorder) = Default::default();
         Progress {
             page: page.clone(),
             limit_ms,
@@ -42,6 +54,7 @@ impl Progress {
             abort_reason,
             has_looked_last,
             early_frames,
+            recorder,
         }
     }
 
@@ -55,7 +68,15 @@ impl Progress {
     }
 
     pub fn log(&self, line: impl Into<String>) {
-        self.log.borrow_mut().add(line.into());
+        let line = line.into();
+        self.report(Report::Line(&line));
+        self.log.borrow_mut().add(line);
+    }
+
+    pub(crate) fn report(&self, report: Report) {
+        if let Some(record) = self.recorder.get() {
+            record(report);
+        }
     }
 
     pub fn lines(&self) -> Vec<String> {

@@ -6,7 +6,12 @@ use tine_web::security::csp::with_eval;
 
 use crate::prelude::*;
 
-fn describe(realm: Realm, thrown: &Throw) -> Error {
+/// A window's realm for the driver's scripts, which the page's own can neither see nor patch.
+pub fn own_realm(window: &tine_web::html::Window) -> Realm {
+    window.realm(tine_js::World(u32::MAX))
+}
+
+pub(crate) fn describe(realm: Realm, thrown: &Throw) -> Error {
     thrown.to_value(realm).to_text(realm).unwrap_or_else(|_| "The script threw".into()).into()
 }
 

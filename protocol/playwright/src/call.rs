@@ -79,6 +79,12 @@ impl Call {
         }
     }
 
+    /// Begins the log of an assertion.
+    pub fn log_title(&self) -> Result<()> {
+        let limit = if self.timeout_ms > 0.0 { format!(" with timeout {}ms", self.timeout_ms) } else { String::new() };
+        Ok(self.progress()?.log(format!("{}{limit}", self.title.as_deref().unwrap_or("Expect"))))
+    }
+
     pub fn log(&self) -> Vec<String> {
         self.progress.get().map(Progress::lines).unwrap_or_default()
     }

@@ -118,7 +118,10 @@ impl Aim {
             }
             searched_version = version;
             match outcome {
-                Ok(point) => return Ok(Target { element, point }),
+                Ok(point) => {
+                    progress.report(crate::Report::Aim(point));
+                    return Ok(Target { element, point });
+                }
                 Err(obstacle) if self.is_forced => return Err(obstacle.replacen('e', "E", 1).into()),
                 Err(obstacle) => action.note_failure(&obstacle),
             }

@@ -60,6 +60,8 @@ struct Naming<'a, 'b> {
     page: &'a Inspector<'b>,
     includes_hidden: bool,
     visited: FxHashSet<NodeId>,
+    /// The elements that have given some text.
+    sources: Vec<NodeId>,
 }
 
 fn filled(text: &str) -> Option<String> {
@@ -68,15 +70,23 @@ fn filled(text: &str) -> Option<String> {
 
 impl Inspector<'_> {
     fn naming(&self, includes_hidden: bool) -> Naming<'_, '_> {
-        Naming { page: self, includes_hidden, visited: FxHashSet::default() }
+        Naming { page: self, includes_hidden, visited: FxHashSet::default(), sources: Vec::new() }
     }
 
     pub fn name(&self, element: NodeId, includes_hidden: bool) -> String {
+        self.name_with_sources(element, includes_hidden).0
+    }
+
+    /// Also gives the other elements whose text is in the name.
+    pub(super) fn name_with_sources(&self, element: NodeId, includes_hidden: bool) -> (String, Vec<NodeId>) {
         let role = self.role(element);
         if NAMELESS.contains(&role) || matches!(role, "definition" | "mark" | "term" | "time") {
-            return String::new();
+            return Default::default();
         }
-        collapse(&self.naming(includes_hidden).text(element, Path { is_at_target: true, ..Path::default() }))
+        let mut naming = self.naming(includes_hidden);
+        let name = collapse(&naming.text(element, Path { is_at_target: true, ..Path::default() }));
+        naming.sources.retain(|&source| source != element);
+        (name, naming.sources)
     }
 
     fn describe_by(&self, element: NodeId, attribute: &str, includes_hidden: bool) -> String {
@@ -166,6 +176,7 @@ impl Naming<'_, '_> {
                     page.attribute(element, "title").filter(|_| has_meaning || page.tag(element).ends_with("frame"))?,
                 )
             })
+            .inspect(|text| self.sources.extend((!text.is_empty()).then_some(element)))
             .unwrap_or_default()
     }
 

@@ -2,7 +2,8 @@
 
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::snapshot::{Entry, Item};
+use super::tree::{Builder, Entry, Item};
+use super::{Snapshot, SnapshotOptions};
 use crate::prelude::*;
 use crate::selectors::scanner::Scanner;
 
@@ -146,8 +147,8 @@ impl Template {
 
     /// Returns whether the template matches anywhere in an element's tree, and the tree in YAML.
     pub fn check(&self, element: NodeId) -> (bool, String) {
-        let tree = inspect(element, |page| page.aria_tree(element));
-        (self.matches_within(&tree), tree.to_yaml())
+        let tree = Builder::build(element, None, None);
+        (self.matches_within(&tree), Snapshot::of_tree(&tree, SnapshotOptions::default()).to_yaml())
     }
 
     fn matches_within(&self, entry: &Entry) -> bool {

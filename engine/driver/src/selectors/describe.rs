@@ -68,6 +68,7 @@ fn describe(part: &Part) -> String {
         Part::And(other) => format!("and({other})"),
         Part::Or(other) => format!("or({other})"),
         Part::Within(inner) | Part::Near { anchor: inner, .. } => format!("locator({inner})"),
+        Part::AriaReference(body) | Part::Custom(_, body) => format!("locator({})", quote(body)),
         Part::AnyFrame => "frameLocator()".into(),
         Part::EnterFrame => "contentFrame()".into(),
         Part::Description(text) => format!("describe({})", quote(text)),

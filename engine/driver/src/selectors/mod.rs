@@ -2,6 +2,7 @@
 
 mod css_matching;
 mod css_syntax;
+mod custom;
 mod describe;
 mod proximity;
 mod query;
@@ -13,9 +14,11 @@ mod syntax;
 mod tests;
 
 pub use self::css_syntax::Css;
+pub use self::custom::CustomEngine;
 pub use self::proximity::Relation;
 pub use self::role::RoleQuery;
 pub use self::suggest::suggest;
+use crate::aria::references::References;
 use crate::prelude::*;
 
 /// How deep selectors may stand inside one another.
@@ -62,6 +65,9 @@ pub enum Part {
         anchor: Selector,
         max_distance: Option<f64>,
     },
+    /// What has this reference in the latest ARIA snapshot.
+    AriaReference(String),
+    Custom(CustomEngine, String),
     EnterFrame,
     /// Only comes first. The rest is looked for in every frame, and may match in one.
     AnyFrame,
@@ -94,6 +100,14 @@ impl Part {
 
 /// The elements that parts without [`Part::EnterFrame`] find from `root`.
 pub(crate) fn find(parts: &[Part], root: NodeId) -> Result<Vec<NodeId>> {
+    // A reference may lead into another frame, where the later parts go on.
+    let root = match parts {
+        [Part::Written(_, first), ..] if let Part::AriaReference(name) = &**first => {
+            References::find(root, name).unwrap_or(root)
+        }
+        _ => root,
+    };
     let look = |page: &Inspector| query::Query::new(page).run(parts, root);
-    if parts.iter().any(Part::needs_layout) { inspect(root, look) } else { crate::inspector::inspect_tree(look) }
+    let needs_layout = parts.iter().any(Part::needs_layout);
+    custom::with_answers(|| if needs_layout { inspect(root, look) } else { crate::inspector::inspect_tree(look) })
 }

@@ -2,6 +2,7 @@
 
 use super::css_matching::CssMemory;
 use super::{Part, Selector};
+use crate::aria::references::References;
 use crate::prelude::*;
 
 pub(super) struct Query<'a, 'b> {
@@ -84,6 +85,8 @@ impl<'a, 'b> Query<'a, 'b> {
         };
         Ok(match part {
             Part::Css(css) => self.select(css, scope)?,
+            Part::AriaReference(name) => Vec::from_iter(References::find(scope, name)),
+            Part::Custom(engine, body) => engine.search(body, scope),
             Part::Within(inner) => self.run(&inner.parts, scope)?,
             Part::XPath(path) => {
                 let from = if path.starts_with('/') && !page.dom[scope].is_document() { "." } else { "" };

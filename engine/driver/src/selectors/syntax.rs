@@ -1,7 +1,7 @@
 //! Reads a selector as Playwright's clients write it, such as `form >> internal:role=button[name="Save"i]`.
 
 use super::scanner::{Scanner, unescape};
-use super::{Css, MAX_NESTING, Part, Relation, RoleQuery, Selector};
+use super::{Css, CustomEngine, MAX_NESTING, Part, Relation, RoleQuery, Selector};
 use crate::prelude::*;
 
 impl Selector {
@@ -119,6 +119,10 @@ fn name_engine(source: &str) -> (&str, &str) {
     }
 }
 
+pub(super) fn is_engine(name: &str) -> bool {
+    !matches!(parse_part(name, "", 0), Ok(None))
+}
+
 /// `None` for an unknown engine.
 fn parse_part(engine: &str, body: &str, depth: usize) -> Result<Option<Part>> {
     let malformed = || Error::from(format!("Malformed selector: {engine}={body}"));
@@ -146,6 +150,7 @@ fn parse_part(engine: &str, body: &str, depth: usize) -> Result<Option<Part>> {
             is_test_id: false,
         },
         "nth" => Part::Nth(body.trim().parse().map_err(|_| malformed())?),
+        "aria-ref" => Part::AriaReference(body.into()),
         "visible" => Part::Visible(body == "true"),
         "role" | "internal:role" => {
             let (role, tests) = parse_tests(body)?;
@@ -178,7 +183,7 @@ fn parse_part(engine: &str, body: &str, depth: usize) -> Result<Option<Part>> {
         "internal:describe" => Part::Description(serde_json::from_str(body).map_err(|_| malformed())?),
         _ => match Relation::named(engine) {
             Some(relation) => nested().map(|(anchor, max_distance)| Part::Near { relation, anchor, max_distance })?,
-            None => return Ok(None),
+            None => return Ok(CustomEngine::named(engine).map(|engine| Part::Custom(engine, body.into()))),
         },
     }))
 }

@@ -113,7 +113,9 @@ impl Step {
             (Work::Screenshot { is_whole_page }, locator) => {
                 let subject = locator
                     .map_or(if *is_whole_page { Subject::WholePage } else { Subject::Viewport }, Subject::Element);
-                return Ok(BASE64_STANDARD.encode(screenshot::capture(progress, &subject).await?).into());
+                return Ok(BASE64_STANDARD
+                    .encode(screenshot::capture(progress, &subject, &Default::default()).await?)
+                    .into());
             }
             (work, Some(locator)) => return work.perform_on(progress, &locator).await,
             (Work::Type { text, delay_ms }, _) => keyboard::type_text(progress, text, *delay_ms).await?,

@@ -3,6 +3,7 @@
 mod options;
 mod permissions;
 pub mod scripts;
+mod selector_engines;
 mod storage;
 
 use std::cell::OnceCell;

@@ -4,6 +4,7 @@ use tine_web::browser::{Emulation, Viewport};
 use tine_web::fetch::{Login, Network};
 use tine_web::geolocation::Position;
 
+use super::selector_engines::SelectorEngine;
 use super::storage::SavedState;
 use super::{all_pages, current};
 use crate::prelude::*;
@@ -113,11 +114,11 @@ pub struct Options {
     pub(super) accept_downloads: Option<String>,
     pub(super) service_workers: Option<String>,
     pub(super) storage_state: Option<SavedState>,
+    pub(super) selector_engines: Vec<SelectorEngine>,
     proxy: Option<ProxyOptions>,
 
     record_video: Option<Json>,
     client_certificates: Vec<Json>,
-    selector_engines: Vec<Json>,
     pierce_frames: bool,
 }
 
@@ -133,7 +134,6 @@ impl Options {
         let refused = [
             ("recordVideo", self.record_video.is_some()),
             ("clientCertificates", !self.client_certificates.is_empty()),
-            ("selectorEngines", !self.selector_engines.is_empty()),
             ("pierceFrames", self.pierce_frames),
         ];
         if let Some((name, _)) = refused.iter().find(|option| option.1) {

@@ -1,6 +1,6 @@
 //! <https://playwright.dev/docs/test-assertions>
 
-use tine_driver::aria::Template;
+use tine_driver::aria::{Snapshot, Template};
 use tine_driver::expect::{Expectation, State, Verdict, until_it_holds};
 use tine_driver::read::Reading;
 use tine_driver::{Comparison, Pattern};
@@ -200,7 +200,10 @@ impl Params {
                 }
             };
             let is_aria = matches!(check, Check::Element(Expectation::Aria(_)));
-            let shape = |found: &Json| if is_aria { json!({ "raw": found, "regex": found }) } else { found.clone() };
+            let template = || Some(Snapshot::of(locator.one().ok()??, Default::default()).to_template());
+            let shape = |found: &Json| {
+                if is_aria && !verdict.holds { json!({ "raw": found, "regex": template() }) } else { found.clone() }
+            };
             *last = Some(verdict.found.as_ref().map(|found| values::from_json(&shape(found))));
             Ok(verdict)
         };
@@ -211,8 +214,7 @@ impl Params {
 
 async fn expect(call: &Call, params: Params) -> Result<Json> {
     let (frame, progress, mut last) = (call.frame()?, call.progress()?, None);
-    let limit = if call.timeout_ms > 0.0 { format!(" with timeout {}ms", call.timeout_ms) } else { String::new() };
-    progress.log(format!("{}{limit}", call.title.as_deref().unwrap_or("Expect")));
+    call.log_title()?;
     let Err(error) = params.wait(call, &mut last).await else { return Ok(version().passed_expect(params.is_not)) };
     let aria_snapshot = || params.surroundings(call).filter(|_| frame.window().is_active());
     if error.is_closed() {

@@ -1,6 +1,7 @@
 //! Methods that a frame has for a selector, and an element's handle for itself.
 
 mod actions;
+mod aria;
 mod expect;
 mod files;
 mod reads;

@@ -28,10 +28,6 @@ methods!(["Frame", "ElementHandle"] {
     "isDisabled" => async |call: &Call, _: NoParams| has_state(call, State::Disabled).await,
     "isEnabled" => async |call: &Call, _: NoParams| has_state(call, State::Enabled).await,
     "isEditable" => async |call: &Call, _: NoParams| has_state(call, State::Editable).await,
-    "ariaSnapshot" => async |call: &Call, _: NoParams| {
-        let locator = call.locator_for(Some(Some(call.selector_text()).filter(|text| !text.is_empty()).as_deref().unwrap_or("body")))?;
-        Ok(json!({ "snapshot": Reading::AriaSnapshot.of(locator.element(call.progress()?).await?.id)? }))
-    },
 });
 methods!(["ElementHandle"] {
     "boundingBox" => async |call: &Call, _: NoParams| {

@@ -5,6 +5,7 @@ mod dialogs;
 pub mod input;
 mod overlays;
 mod pdf;
+mod screenshots;
 mod web_storage;
 
 use tine_web::browser::Milestone;
