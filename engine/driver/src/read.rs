@@ -66,7 +66,7 @@ impl Reading {
 }
 
 /// Of an `<input>`, a `<textarea>` or a `<select>`.
-pub(crate) fn field_value(element: NodeId) -> Option<String> {
+pub fn field_value(element: NodeId) -> Option<String> {
     (native::<HTMLInputElement>(element).map(|input| input.value()))
         .or_else(|| native::<HTMLSelectElement>(element).map(|select| select.value()))
         .or_else(|| native::<TextControl>(element).map(|area| area.current_value()))

@@ -28,7 +28,7 @@ mod fullscreen;
 pub mod geolocation;
 mod geometry;
 pub mod html;
-mod indexed_db;
+pub mod indexed_db;
 pub mod input;
 mod intersection_observer;
 mod notifications;

@@ -46,6 +46,10 @@ pub struct Call {
     /// Zero for none.
     pub timeout_ms: f64,
     pub progress: std::cell::OnceCell<Progress>,
+    /// For one that has no page, and so no progress.
+    pub abort_reason: RefCell<Option<String>>,
+    /// The log of such a one.
+    pub notes: RefCell<Vec<String>>,
 }
 
 impl Call {
@@ -86,7 +90,9 @@ impl Call {
     }
 
     pub fn log(&self) -> Vec<String> {
-        self.progress.get().map(Progress::lines).unwrap_or_default()
+        let list =
+            |line: &String| format!("  {}- {}", &line[..line.len() - line.trim_start().len()], line.trim_start());
+        self.progress.get().map_or_else(|| self.notes.borrow().iter().map(list).collect(), Progress::lines)
     }
 }
 

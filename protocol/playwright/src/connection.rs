@@ -10,6 +10,7 @@ use tine_js::Vm;
 
 use crate::call::Method;
 use crate::prelude::*;
+use crate::recording::Action;
 use crate::wire::{self, Incoming};
 use crate::{Version, objects};
 
@@ -94,8 +95,12 @@ fn abort(params: &str) {
         reason: String,
     }
     let Ok(Abort { id, reason }) = serde_json::from_str(params) else { return };
-    let call = CONNECTION.get().running.borrow().get(&id).cloned();
-    call.as_ref().and_then(|call| call.progress().ok()).into_iter().for_each(|progress| progress.abort(reason.clone()));
+    let Some(call) = CONNECTION.get().running.borrow().get(&id).cloned() else { return };
+    match call.progress() {
+        Ok(progress) => progress.abort(reason),
+        Err(_) => drop(call.abort_reason.replace(Some(reason))),
+    }
+    Watch::Page.note();
 }
 
 fn prepare(message: Incoming) -> Result<(&'static str, &'static Method, Call)> {
@@ -105,10 +110,24 @@ fn prepare(message: Incoming) -> Result<(&'static str, &'static Method, Call)> {
         find_method(kind, &message.method).ok_or_else(|| Error::unsupported(format!("{kind}.{}", message.method)))?;
     let (params, timeout_ms) = (message.params().to_owned(), version().timeout_ms(&message));
     let metadata = message.metadata.unwrap_or_default();
-    Ok((kind, method, Call { guid, subject, params, title: metadata.title, timeout_ms, progress: Default::default() }))
+    Ok((
+        kind,
+        method,
+        Call {
+            guid,
+            subject,
+            params,
+            title: metadata.title,
+            timeout_ms,
+            progress: Default::default(),
+            abort_reason: RefCell::default(),
+            notes: RefCell::default(),
+        },
+    ))
 }
 
-async fn answer(id: CallId, method: &'static Method, call: Rc<Call>) {
+async fn answer(id: CallId, method: &'static Method, call: Rc<Call>, traced: Option<Rc<Action>>) {
+    traced.iter().for_each(|action| action.watch(&call));
     let outcome = AssertUnwindSafe((method.run)(&call)).catch_unwind().await;
     let outcome = outcome.unwrap_or_else(|_| Err(format!("Internal error in Tine during {}", method.name).into()));
     CONNECTION.get().running.borrow_mut().remove(&id);
@@ -117,6 +136,7 @@ async fn answer(id: CallId, method: &'static Method, call: Rc<Call>) {
         Some(message) => Error { message, ..error },
         None => error,
     });
+    traced.inspect(|action| action.end(&call, &outcome));
     let log = if outcome.is_err() { call.log() } else { Vec::new() };
     send(wire::reply(id, outcome, log));
 }
@@ -127,10 +147,11 @@ pub fn receive(text: &str) {
     if message.method == "__abort__" {
         abort(message.params());
     }
-    let Some(id) = message.expected_reply() else { return };
-    if crate::workers::relay(&message, text) {
+    if message.expected_reply().is_some() && crate::workers::relay(&message, text) {
         return;
     }
+    let traced = Action::begin(&message);
+    let Some(id) = message.expected_reply() else { return };
     let (kind, method, call) = match prepare(message) {
         Ok(prepared) => prepared,
         Err(error) => return send(wire::reply(id, Err(error), Vec::new())),
@@ -139,7 +160,7 @@ pub fn receive(text: &str) {
     let call = Rc::new(call);
     CONNECTION.get().running.borrow_mut().insert(id.clone(), call.clone());
     CONNECTION.get().last_call_at.set(Some(Instant::now()));
-    let work = event_loop::spawn(answer(id, method, call));
+    let work = event_loop::spawn(answer(id, method, call, traced));
     if !Vm::current().is_running_script() || may_interrupt(kind, method.name) {
         work.poll();
         event_loop::checkpoint();

@@ -21,6 +21,7 @@ mod network;
 mod objects;
 mod page;
 mod prelude;
+mod recording;
 pub mod relay;
 mod script;
 mod version;

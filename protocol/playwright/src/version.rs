@@ -84,3 +84,27 @@ impl<T> OneOrList<T> {
         }
     }
 }
+
+/// What a trace holds. Clients before 1.63 have other names for these.
+#[derive(Deserialize, Default, Clone, Copy)]
+#[serde(default)]
+pub(crate) struct TraceOptions {
+    #[serde(rename = "snapshotDom", alias = "snapshots")]
+    pub has_dom: bool,
+    #[serde(rename = "screencast", alias = "screenshots")]
+    pub has_film: bool,
+    #[serde(rename = "snapshotAria")]
+    pub has_aria: bool,
+    #[serde(rename = "snapshotScreen")]
+    pub has_screenshots: bool,
+    pub coverage: bool,
+}
+
+/// What a message says, if it tells how the client's own wait for an event goes. The first form is from 1.61 on.
+pub(crate) fn wait_report<'a>(method: &str, params: &'a Json) -> Option<&'a Json> {
+    match method {
+        "__waitInfo__" => Some(params),
+        "waitForEventInfo" => params.get("info"),
+        _ => None,
+    }
+}

@@ -21,6 +21,12 @@ pub enum CallId {
 pub struct Metadata {
     pub title: Option<String>,
     pub timeout: Option<f64>,
+    /// The test runner's step that makes the call.
+    #[serde(rename = "stepId")]
+    pub step_id: Option<String>,
+    /// Whether the client makes it for its own ends.
+    #[serde(default)]
+    pub internal: bool,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +68,7 @@ impl From<Json> for Reply {
 }
 
 /// The protocol has no null: what is not there is left out.
-fn without_nulls(value: Json) -> Json {
+pub fn without_nulls(value: Json) -> Json {
     match value {
         Json::Object(fields) => fields
             .into_iter()

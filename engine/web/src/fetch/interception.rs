@@ -28,7 +28,11 @@ pub struct Interceptor {
     /// Asked before each hop of each request.
     pub decide: RefCell<Option<Rc<Decide>>>,
     pub log_in: RefCell<Option<Rc<LogIn>>>,
+    /// May give a WebSocket something else than its server to talk to.
+    pub dial: RefCell<Option<Dial>>,
 }
+
+type Dial = fn(&Rc<crate::browser::Page>, &url::Url, &http::HeaderMap) -> Option<tine_net::Socket>;
 
 type Answer = dyn Fn(&tine_net::Request) -> Option<Interception>;
 

@@ -13,6 +13,7 @@ mod key_range;
 mod object_store;
 mod queries;
 mod request;
+pub mod saving;
 mod storage;
 mod transaction;
 mod writing;

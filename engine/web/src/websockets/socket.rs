@@ -8,7 +8,7 @@ use super::close_event::{CloseEvent, CloseEventInit};
 use crate::browser::{self, BrowserEvent, Id, SocketActivity};
 use crate::dom::events::dispatch;
 use crate::event_loop::Spawned;
-use crate::fetch::Network;
+use crate::fetch::{Interceptor, Network};
 use crate::file_api::{Blob, BlobData};
 use crate::html::event_handlers::event_handlers;
 use crate::html::messaging::MessageEvent;
@@ -73,8 +73,12 @@ impl WebSocket {
         while !this.has_sent.get() {
             let headers = this.handshake_headers(protocols)?;
             this.report(SocketActivity::Dialled { url: &this.url(), headers: &headers });
-            let mut socket =
-                Network::of(&scope.context).client(&scope.emulation()).open_socket(this.url.clone(), headers);
+            let page = this.realm.get().global_native::<crate::html::Window>().and_then(|window| window.page());
+            let routed =
+                page.and_then(|page| (*page.state.get::<Interceptor>().dial.borrow())?(&page, &this.url, &headers));
+            let mut socket = routed.unwrap_or_else(|| {
+                Network::of(&scope.context).client(&scope.emulation()).open_socket(this.url.clone(), headers)
+            });
             this.outgoing.replace(Some(socket.outgoing));
             while let Some(event) = socket.events.next().await {
                 match event {

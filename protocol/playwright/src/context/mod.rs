@@ -1,5 +1,7 @@
 //! <https://playwright.dev/docs/api/class-browsercontext>
 
+mod clock;
+mod databases;
 mod options;
 mod permissions;
 pub mod scripts;
@@ -27,6 +29,7 @@ pub struct Shared {
     pub subscriptions: RefCell<FxHashSet<String>>,
     pub extra_headers: RefCell<http::HeaderMap>,
     pub routes: crate::network::Routes,
+    pub socket_routes: crate::network::Routes,
     pub scripts: scripts::Scripts,
     pub close_reason: RefCell<Option<String>>,
 }
@@ -148,6 +151,7 @@ pub fn configure(context: &Context, options: Options) -> Result<()> {
 
 async fn new_context(call: &Call, options: Options) -> Result<Json> {
     let (context, state, browser) = (served(), current(), objects::root());
+    options.selector_engines.iter().try_for_each(selector_engines::SelectorEngine::register)?;
     configure(&context, options)?;
 
     let tracing = browser.create("Tracing", Rc::new(()), json!({}));

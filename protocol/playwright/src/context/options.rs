@@ -45,6 +45,8 @@ pub struct Credentials {
     pub username: String,
     pub password: String,
     pub origin: Option<String>,
+    /// `always` for the client's own requests to have them unasked.
+    pub send: Option<String>,
 }
 
 #[derive(Deserialize, Clone)]
@@ -216,6 +218,17 @@ impl Options {
     pub fn resolve_for_goto(&self, address: &str) -> Option<Url> {
         let lacks_scheme = address.starts_with("localhost") || address.starts_with("127.0.0.1");
         if lacks_scheme { self.resolve(&format!("http://{address}")) } else { self.resolve(address) }
+    }
+
+    /// What the trace viewer shows of them.
+    pub fn summary(&self) -> Json {
+        json!({
+            "viewport": self.viewport,
+            "deviceScaleFactor": self.device_scale_factor,
+            "isMobile": self.is_mobile,
+            "userAgent": self.user_agent,
+            "baseURL": self.base_url,
+        })
     }
 
     /// Against `baseURL`.

@@ -54,6 +54,7 @@ impl Binding {
 pub fn prepare_document(frame: &Frame) {
     let page = frame.page();
     let (context, page) = (ContextState::of(&page.context), PageState::of(&page));
+    super::clock::prepare_document(frame);
     let all = [&context.scripts, &page.scripts];
     all.iter().for_each(|scripts| scripts.bindings.borrow().iter().for_each(|binding| binding.install(frame)));
     all.map(|scripts| scripts.init_scripts.borrow().clone())

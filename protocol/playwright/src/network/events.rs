@@ -78,6 +78,7 @@ impl Hop {
     fn finish(self: &Rc<Hop>, error: Option<&NetError>) {
         let (failure, elapsed) =
             (self.end.get_or_init(|| error.map(NetError::to_string)), clock::wall() - self.started_at);
+        self.elapsed_ms.set(elapsed);
         match failure {
             Some(text) => self.report(
                 "requestFailed",
@@ -99,6 +100,7 @@ fn begin(exchange: &Exchange, redirect: Option<&ResponseHead>) {
     }
     let hop = Rc::new(Hop::new(exchange, previous));
     TRAFFIC.get().open.borrow_mut().insert(hop.id, hop.clone());
+    crate::recording::note_request(&hop);
     let recent = hop.page.state.get::<Recent>();
     let mut recent = recent.0.borrow_mut();
     if recent.len() == MAX_RECENT_REQUESTS {

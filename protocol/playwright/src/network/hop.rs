@@ -64,6 +64,8 @@ pub struct Hop {
     /// `None` once it has been forgotten.
     pub chunks: RefCell<Option<Vec<Bytes>>>,
     pub wire_size: Cell<usize>,
+    /// Until its end, and -1 before that.
+    pub elapsed_ms: Cell<f64>,
     /// With an error's text, if that is how it has ended.
     pub end: OnceCell<Option<String>>,
     guid: OnceCell<Guid>,
@@ -99,6 +101,7 @@ impl Hop {
             head: OnceCell::new(),
             chunks: RefCell::new(Some(Vec::new())),
             wire_size: Cell::default(),
+            elapsed_ms: Cell::new(-1.0),
             end: OnceCell::new(),
             guid: OnceCell::new(),
             response_guid: OnceCell::new(),
@@ -148,10 +151,7 @@ impl Hop {
                 "status": head.status.as_u16(),
                 "statusText": head.status_text,
                 "headers": list_headers(&head.headers),
-                "timing": {
-                    "startTime": self.started_at, "requestStart": 0, "responseStart": waited_ms, "domainLookupStart": -1,
-                    "domainLookupEnd": -1, "connectStart": -1, "secureConnectionStart": -1, "connectEnd": -1,
-                },
+                "timing": timing(self.started_at, *waited_ms),
                 "fromServiceWorker": head.source == Source::ServiceWorker,
             });
             request.create("Response", self.clone(), initializer)
@@ -167,9 +167,17 @@ impl Hop {
         self.head.get().is_some() || self.has_ended()
     }
 
-    fn sent_headers(&self) -> HeaderMap {
+    pub fn sent_headers(&self) -> HeaderMap {
         self.final_headers.borrow().clone().unwrap_or_else(|| self.headers.clone())
     }
+}
+
+/// The phases of connecting are not measured.
+pub(super) fn timing(started_at: f64, waited_ms: f64) -> Json {
+    json!({
+        "startTime": started_at, "requestStart": 0, "responseStart": waited_ms, "domainLookupStart": -1,
+        "domainLookupEnd": -1, "connectStart": -1, "secureConnectionStart": -1, "connectEnd": -1,
+    })
 }
 
 async fn reached(call: &Call, is_there: fn(&Hop) -> bool) -> Result<Rc<Hop>> {

@@ -3,7 +3,9 @@
 mod client;
 mod events;
 mod hop;
+mod payload;
 mod routes;
+mod socket_routes;
 mod sockets;
 
 use futures::FutureExt;
@@ -26,6 +28,7 @@ pub fn equip(page: &Page) {
 
     let interceptor = page.state.get::<Interceptor>();
     interceptor.decide.replace(if is_routed { Some(Rc::new(routes::decide)) } else { None });
+    interceptor.dial.replace(Some(socket_routes::intercept));
     interceptor.log_in.replace(Some(Rc::new(move |exchange, challenge| {
         let options = context.options.borrow();
         let of_server = || {

@@ -22,6 +22,10 @@ methods!(["Route"] { "continue" => resume, "fulfill" => fulfill, "abort" => abor
 pub struct Routes(RefCell<Vec<Option<UrlPattern>>>);
 
 impl Routes {
+    pub fn set(&self, wanted: &Patterns) {
+        self.0.replace(wanted.patterns.iter().map(RoutePattern::compile).collect());
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.borrow().is_empty()
     }
@@ -59,12 +63,12 @@ impl RoutePattern {
 }
 
 #[derive(Deserialize)]
-struct Patterns {
+pub struct Patterns {
     patterns: Vec<RoutePattern>,
 }
 
-async fn set_patterns(call: &Call, Patterns { patterns }: Patterns) -> Result<()> {
-    call.shared().routes.0.replace(patterns.iter().map(RoutePattern::compile).collect());
+async fn set_patterns(call: &Call, patterns: Patterns) -> Result<()> {
+    call.shared().routes.set(&patterns);
     call.pages().iter().for_each(|page| super::equip(page));
     Ok(())
 }
@@ -191,7 +195,7 @@ async fn fulfill(call: &Call, answer: Fulfill) -> Result<()> {
     let body = match (answer.body, answer.fetch_response_uid) {
         (Some(text), _) if answer.is_base64 => Binary::try_from(text).map_err(|_| "The body is not valid Base64")?.0,
         (Some(text), _) => text.into(),
-        (None, Some(_)) => return Err(Error::unsupported("fulfilling a route with a fetched response")),
+        (None, Some(uid)) => super::client::fetched_body(&uid).ok_or("Fetch response has been disposed")?,
         (None, None) => Bytes::new(),
     };
     conclude(call, |_, request| {

@@ -152,6 +152,7 @@ fn follow(page: &Rc<Page>, event: BrowserEvent) {
 }
 
 fn report(page: &Rc<Page>, message: Message) {
+    crate::recording::note_console(page, &message);
     if PageState::wants(page, "console") {
         let (own, mut params) = (super::guid(page), message.to_json());
         params["page"] = json!(own);

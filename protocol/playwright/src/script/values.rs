@@ -27,7 +27,7 @@ impl Argument {
     }
 }
 
-pub(super) fn revive(realm: Realm, parsed: Value, handles: Object) -> Result<Value> {
+pub fn revive(realm: Realm, parsed: Value, handles: Object) -> Result<Value> {
     let binding =
         realm.function("", 1, |call| Ok(bindings::function(call.realm(), &call.convert::<String>(0)?).value()));
     glue::<Held>(realm, "revive", &[parsed, realm.global().value(), handles.value(), binding.value()])
