@@ -66,6 +66,17 @@ const REFUSED_CALLS: [i64; 33] = {
     ]
 };
 
+/// Some kernels take every call under a second number, for the x32 ABI, which the library's rules would not match.
+const REFUSE_X32: [seccompiler::sock_filter; 3] = {
+    use libc::*;
+    const X32_BIT: u32 = 1 << 30;
+    [
+        seccompiler::sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: 0 },
+        seccompiler::sock_filter { code: (BPF_JMP | BPF_JGE | BPF_K) as u16, jt: 0, jf: 1, k: X32_BIT },
+        seccompiler::sock_filter { code: (BPF_RET | BPF_K) as u16, jt: 0, jf: 0, k: SECCOMP_RET_ERRNO | EPERM as u32 },
+    ]
+};
+
 /// The process must have one thread. Both parts set `no_new_privs`.
 pub(crate) fn enter(shares_files: bool) -> Result<()> {
     if !shares_files {
@@ -109,5 +120,6 @@ fn restrict_calls() -> Result<()> {
     rules.insert(libc::SYS_socket, vec![SeccompRule::new(is_other_family.collect::<Result<_, _>>()?)?]);
     let refusal = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refusal, env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    let program = [&REFUSE_X32[..], &BpfProgram::try_from(filter)?].concat();
+    Ok(seccompiler::apply_filter(&program)?)
 }
