@@ -12,6 +12,9 @@ use crate::{AnyGc, Realm, Tracer, Vm};
 /// Below this many wrappers a collection costs more than it frees.
 const SMALLEST_COLLECTION: usize = 100_000;
 
+/// A closed page has few wrappers, but they hold on to all of its scripts' memory.
+const FEWEST_REALMS: usize = 64;
+
 #[derive(Default)]
 struct Vertex {
     /// The references to the native that have a known owner.
@@ -44,6 +47,7 @@ impl Collector {
     pub fn is_due() -> bool {
         let heap = &Vm::current().heap;
         heap.natives.borrow().len() > SMALLEST_COLLECTION.max(2 * heap.survivors.get())
+            || heap.realms.borrow().len() > FEWEST_REALMS.max(2 * heap.surviving_realms.get())
     }
 
     /// Says that one reference to `native` lies in a table, from which the caller removes it if it dies.
@@ -129,6 +133,7 @@ impl Collector {
         }
         heap.realms.borrow_mut().retain(|realm| natives.contains_key(&(realm.0 as Bits)));
         heap.survivors.set(natives.len());
+        heap.surviving_realms.set(heap.realms.borrow().len());
     }
 }
 

@@ -27,6 +27,7 @@ pub(crate) struct Heap {
     pub realms: RefCell<Vec<Realm>>,
     marking: RefCell<Option<collect::Marking>>,
     survivors: Cell<usize>,
+    surviving_realms: Cell<usize>,
 }
 
 impl Heap {

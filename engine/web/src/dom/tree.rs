@@ -190,6 +190,15 @@ fn run_steps(element: NodeId, step: Step) {
     }
 }
 
+/// How many nodes the last collection left.
+static SURVIVORS: Local<Cell<usize>> = Local::new(Cell::default);
+
+/// Nodes count apart from wrappers, since a page can make any number of them that script never sees.
+pub fn is_collection_due() -> bool {
+    const FEWEST_NODES: usize = 200_000;
+    Collector::is_due() || dom().node_count() > FEWEST_NODES.max(2 * SURVIVORS.get().get())
+}
+
 /// Frees the wrappers, natives and trees that nothing can reach. A tree lives or dies as a whole. Runs between tasks.
 pub fn collect_garbage() {
     let mut collector = Collector::default();
@@ -203,6 +212,7 @@ pub fn collect_garbage() {
     drop(natives);
     drop(dead);
     DOM.get().borrow_mut().free_trees(|root| existing_node(root).is_some());
+    SURVIVORS.get().set(dom().node_count());
 }
 
 /// Returns the natives that must stay although nothing traces them.

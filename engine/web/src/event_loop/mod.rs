@@ -17,7 +17,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, ppoll};
-use tine_js::{Collector, Vm};
+use tine_js::Vm;
 
 pub use self::executor::{SharedWakeups, Spawned, spawn_for};
 pub use self::fair_lock::{FairLock, Ticket, locked};
@@ -99,7 +99,7 @@ pub fn run_ready() {
     }
     crate::html::rendering::request_frame_if_changed();
     watch::wake_changed();
-    if Collector::is_due() {
+    if crate::dom::tree::is_collection_due() {
         crate::dom::tree::collect_garbage();
     }
 }
