@@ -114,6 +114,8 @@ test('a mistake names its line and key', async (t) => {
     [`${head}base = "b"\n[profiles.b]\nbase = "a"`, /tine.toml:4: profiles.a.base: the bases go round in a circle/],
     [`${head}[profiles."a b"]\nbase = "a"`, /tine.toml:4: profiles.a b: a name has/],
     [`${head}locale = "hunter2`, /^tine: tine.toml:4: (?!.*hunter2).*\n$/],
+    [`${head}locale\u00a0= "de"`, /tine.toml:4: .*U\+00A0/],
+    ['', /tine.toml has no \[profiles.NAME\]/],
     ['[profile.a]', /tine.toml:1: profile: unknown field `profile`, expected `profiles`/],
     [Buffer.from('# é', 'latin1'), /tine.toml is not UTF-8/],
   ]) assert.match(await failedStart(t, toml), expected);

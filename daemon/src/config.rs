@@ -56,8 +56,10 @@ impl Config {
             format!("{}:{}", path.display(), text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
         };
         // The library's own message quotes the line, which may hold a password.
-        let syntax_error =
-            |error: toml::de::Error| anyhow!("{}: {}", place(error.span().unwrap_or_default().start), error.message());
+        let syntax_error = |error: toml::de::Error| {
+            let offset = error.span().unwrap_or_default().start;
+            anyhow!("{}: {}{}", place(offset), error.message(), name_lookalike(&text, offset).unwrap_or_default())
+        };
         let table = DeTable::parse(&text).map_err(syntax_error)?;
         let tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         let mut config = Config::default();
@@ -65,6 +67,7 @@ impl Config {
         added.map_err(|mistake| {
             anyhow!("{}: {}", place(offset_of(&tree, &mistake.path)), config.secrets.hide(&mistake.to_string()))
         })?;
+        ensure!(!config.profiles.is_empty(), "{} has no [profiles.NAME] table", path.display());
         Ok(config)
     }
 
@@ -91,6 +94,13 @@ impl Config {
         }
         Ok(())
     }
+}
+
+/// Text that was pasted from a document has spaces and quotes that only look like TOML's.
+fn name_lookalike(text: &str, offset: usize) -> Option<String> {
+    let line = text[text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1)..].lines().next()?;
+    let found = line.chars().find(|&c| !c.is_ascii() && c.is_whitespace() || "‘’“”".contains(c))?;
+    Some(format!(". The line has U+{:04X}, which is no plain space or quote", u32::from(found)))
 }
 
 /// Where in the file the path leads, as far as it can be followed.
