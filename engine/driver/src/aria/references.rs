@@ -26,7 +26,9 @@ impl References {
     /// Begins a new snapshot of a frame's document.
     pub(super) fn renew(frame: &Frame) -> Rc<References> {
         let page = frame.page();
-        let documents: Vec<NodeId> = page.frames().iter().map(|frame| frame.document().id).collect();
+        let mut frames = page.frames();
+        frames.sort_by_key(|frame| frame.id.0);
+        let documents: Vec<NodeId> = frames.iter().map(|frame| frame.document().id).collect();
         let all = page.state.get::<PageReferences>();
         let mut by_document = all.by_document.borrow_mut();
         by_document.retain(|document, _| documents.contains(document));

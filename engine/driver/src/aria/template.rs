@@ -105,11 +105,14 @@ impl Template {
     /// Reads `role "name" [state=value]`.
     fn for_key(key: &str) -> Result<Template> {
         let mut scanner = Scanner::new(key);
-        Template::scan_key(&mut scanner)
-            .map_err(|error| format!("{error}:\n\n{key}\n{}^\n", " ".repeat(scanner.position())).into())
+        let mut culprit = None;
+        Template::scan_key(&mut scanner, &mut culprit).map_err(|error| {
+            format!("{error}:\n\n{key}\n{}^\n", " ".repeat(culprit.unwrap_or(scanner.position()))).into()
+        })
     }
 
-    fn scan_key(scanner: &mut Scanner) -> Result<Template> {
+    /// `culprit` gets where a mistake begins, if the scanner has gone past that.
+    fn scan_key(scanner: &mut Scanner, culprit: &mut Option<usize>) -> Result<Template> {
         let role = scanner.skip_spaces().take_while(|c| c.is_ascii_alphabetic()).to_owned();
         let name = match scanner.skip_spaces().peek() {
             Some('"') => Some(scanner.quoted().ok_or("Unterminated string")?)
@@ -120,8 +123,10 @@ impl Template {
         };
         let mut states = Vec::new();
         while scanner.skip_spaces().eat("[") {
-            let state = scanner.skip_spaces().take_while(|c| c.is_ascii_alphabetic());
+            *culprit = Some(scanner.skip_spaces().position());
+            let state = scanner.take_while(|c| c.is_ascii_alphabetic());
             let has_value = scanner.skip_spaces().eat("=");
+            *culprit = if has_value { Some(scanner.skip_spaces().position()) } else { *culprit };
             let value = if has_value { scanner.skip_spaces().take_while(|c| c != ']' && c != ' ') } else { "true" };
             let (is_valid, wanted) = match (state, value.parse::<bool>().is_ok()) {
                 ("checked" | "pressed", is_truth) => (is_truth || value == "mixed", r#"a boolean or "mixed""#),
@@ -129,12 +134,13 @@ impl Template {
                 ("invalid", is_truth) => {
                     (is_truth || matches!(value, "grammar" | "spelling"), r#"a boolean, "grammar" or "spelling""#)
                 }
-                ("level", _) => (value.parse::<u32>().is_ok(), "a number"),
+                ("level", _) => (value.parse::<i32>().is_ok(), "a number"),
                 _ => return Err(format!("Unsupported attribute [{state}]").into()),
             };
             if !is_valid {
                 return Err(format!("Value of \"{state}\" attribute must be {wanted}").into());
             }
+            *culprit = None;
             scanner.skip_spaces().eat("]").then_some(()).ok_or("Expected ]")?;
             // Playwright accepts it, and does not compare it.
             states.extend((state != "active").then(|| (state.to_owned(), value.to_owned())));

@@ -10,6 +10,8 @@ use crate::prelude::*;
 methods!(["Page"] {
     "screenshot" => async |call: &Call, params: Params| take(call, params.subject()?, params).await,
     "expectScreenshot" => expect,
+    // A client hides its overlays for each comparison. Tine refuses to show any.
+    "screencastSetOverlayVisible" => async |_: &Call, _: NoParams| Ok(()),
 });
 methods!(["ElementHandle"] {
     "screenshot" => async |call: &Call, params: Params| take(call, Subject::Element(call.locator()?), params).await,
