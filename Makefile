@@ -1,7 +1,7 @@
 # `setup` may install Rust and Node for this user alone.
 export PATH := $(CURDIR)/.tools/node/bin:$(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: demo test apps lint bench soak dist sdk release setup
+.PHONY: demo test apps examples lint bench soak dist sdk release setup
 
 demo: release
 	node demo/run.mjs
@@ -18,17 +18,25 @@ apps: setup tests/apps/node_modules/.package-lock.json
 tests/apps/node_modules/.package-lock.json: tests/apps/package-lock.json | setup
 	cd tests/apps && npm ci --ignore-scripts --no-audit --no-fund
 
+examples: setup
+	cargo build --locked
+	npm ci --prefix examples --ignore-scripts --no-audit --no-fund
+	python3 -m pip install --quiet --upgrade --target .tools/pytest --requirement examples/pytest/requirements.txt
+	node --test-reporter=spec examples/run.mjs
+
 lint: sdk
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check examples/rust/tests/*.rs
 	cargo clippy --locked --all-targets -- -D warnings
 	npx oxlint --deny-warnings
 	npx tsc -p .
 	npx tsc -p protocol/playwright
 	npx tsc -p tests/types
 
-bench: release
+bench: release tests/apps/node_modules/.package-lock.json
 	scripts/setup.sh chromium-headless-shell
 	node bench/run.mjs
+	node bench/steps.mjs
 
 soak: release sdk
 	scripts/setup.sh haproxy

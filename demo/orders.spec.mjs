@@ -1,18 +1,10 @@
-import { chromium, test as base } from '@playwright/test';
+// An ordinary Playwright suite, which knows nothing of Tine.
+import { test } from '@playwright/test';
 import { flows, ready } from './flows.mjs';
-
-// Each connection is a fork, whose page is already booted.
-const test = base.extend({
-  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern.
-  async page({}, use) {
-    const browser = await chromium.connectOverCDP(process.env.TINE_ENDPOINT);
-    await use(browser.contexts()[0].pages()[0]);
-    await browser.close();
-  },
-});
 
 for (const [name, flow] of Object.entries(flows)) {
   test(name, async ({ page }) => {
+    await page.goto(process.env.APP_URL);
     await ready(page);
     await flow(page);
   });

@@ -1,15 +1,11 @@
-// Boots the demo app once in Tine, and runs its Playwright tests on forks of it.
+// Serves the demo app, and runs its Playwright suite a few times under `tine run`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { RELEASE_TINE, startTine } from '../tests/lib/tine.mjs';
+import { RELEASE_TINE } from '../tests/lib/tine.mjs';
 import { serveApp } from './serve.mjs';
 
 const app = await serveApp();
-const tine = await startTine(['--prepare', app.url], RELEASE_TINE);
-const tests = spawn('npx', ['playwright', 'test', 'demo/orders.spec.mjs', '--reporter=list', '--workers=1'], {
-  stdio: 'inherit',
-  env: { ...process.env, TINE_ENDPOINT: tine.endpoint },
-});
-[process.exitCode] = await once(tests, 'exit');
-await tine.stop();
+const command = ['npx', 'playwright', 'test', 'demo/orders.spec.mjs', '--reporter=list', '--workers=1', '--repeat-each=4'];
+const run = spawn(RELEASE_TINE, ['run', '--', ...command], { stdio: 'inherit', env: { ...process.env, APP_URL: app.url } });
+[process.exitCode] = await once(run, 'exit');
 app.close();
