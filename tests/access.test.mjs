@@ -79,3 +79,18 @@ test("page code runs in the sandbox, without the daemon's environment", async (t
     assert.doesNotMatch(fs.readFileSync(`/proc/${pid}/environ`, 'utf8'), /DEPLOY_KEY/);
   }
 });
+
+test("with a token, Playwright's own protocol still uploads and downloads, through the client", async (t) => {
+  const site = await useSite(t, { '/': '<input type=file><a download href="data:,text">Save</a>' });
+  const tine = await useTineWithToken(t);
+  const browser = await chromium.connect(`${tine.endpoint}/playwright`, { headers: { authorization: `Bearer ${TOKEN}` } });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(site.origin);
+  await page.setInputFiles('input', `${tine.folder}/notes.txt`);
+  assert.equal(await page.evaluate('document.querySelector("input").files[0].text()'), 'private');
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Save').click()]);
+  await download.saveAs(`${tine.folder}/saved`);
+  assert.equal(fs.readFileSync(`${tine.folder}/saved`, 'utf8'), 'text');
+  await assert.rejects(page.goto(`file://${tine.folder}/notes.txt`), /ERR_ACCESS_DENIED/);
+});

@@ -40,6 +40,20 @@ test('documents, large bodies, synchronous requests and WebSockets go through th
   assert.deepEqual(await Promise.all([visit(), visit()]), [expected, expected]);
 });
 
+test('an adopted boot goes through the client too', { timeout: 60_000 }, async (t) => {
+  let count = 0;
+  const site = await useSite(t, { '/': '<script>answer = fetch("/count").then((response) => response.text())</script>', '/count': (_, response) => response.end(String(++count)) });
+  const tine = await useTine(t);
+  const browser = await chromium.connect(`${tine.endpoint}/playwright`, { exposeNetwork: CLIENT });
+  t.after(() => browser.close());
+  while (!/^tine_\w*adopted\w* [1-9]/m.test(await (await tine.get('/metrics')).text())) {
+    const [page, expected] = [await browser.newPage(), String(count + 1)];
+    await page.goto(site.origin.replace('127.0.0.1', CLIENT));
+    assert.equal(await page.evaluate('answer'), expected);
+    await page.close();
+  }
+});
+
 test('only the hosts and ports of the rules do', { timeout: 60_000 }, async (t) => {
   const [exposed, direct] = [await useSite(t, {}), await useSite(t, {})];
   const page = await (await connect(t, `<loopback>:${new URL(exposed.origin).port}`)).newPage();

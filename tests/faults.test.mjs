@@ -6,7 +6,7 @@ import net from 'node:net';
 import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
-import { expect } from '@playwright/test';
+import { chromium, expect } from '@playwright/test';
 import { connect, steps } from '../protocol/sdk/dist/index.js';
 import { connectToPage, evaluateInFork } from './lib/cdp.mjs';
 import { useSite } from './lib/site.mjs';
@@ -103,6 +103,17 @@ describe('faults', { concurrency: true, timeout: 120_000 }, () => {
     await assert.rejects(client.page(), { status: 503, message: /draining/ });
     await assertWorks(page);
     await page.close();
+    assert.deepEqual(await tine.exited, [0, null]);
+  });
+
+  test('a Playwright worker gets more contexts at the limit on connections, and during a drain', async (t) => {
+    const tine = await useTine(t, ['--max-connections', '1', '--max-queue', '0']);
+    const browser = await chromium.connect(`${tine.endpoint}/playwright`);
+    const first = await browser.newPage();
+    process.kill(tine.pid, 'SIGTERM');
+    await eventually(async () => (await tine.get('/healthz')).status).toBe(503);
+    assert.deepEqual([await first.evaluate('1'), await (await browser.newPage()).evaluate('2')], [1, 2]);
+    await browser.close();
     assert.deepEqual(await tine.exited, [0, null]);
   });
 

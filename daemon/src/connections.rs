@@ -147,14 +147,14 @@ impl Connections {
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                            biased;
-                            _ = ticks.tick() => {}
-                            notice = fork.next_notice() => {
-            let Some((notice, mut sockets)) = notice else { return verdict };
-            answer(notice, sockets.pop());
-                                continue;
-                            }
-                        }
+                biased;
+                _ = ticks.tick() => {}
+                notice = fork.next_notice() => {
+                    let Some((notice, mut sockets)) = notice else { return verdict };
+                    answer(notice, sockets.pop());
+                    continue;
+                }
+            }
             if !has_hung_up(client) {
                 client_last_seen = Instant::now();
             }

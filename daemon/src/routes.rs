@@ -15,7 +15,7 @@ use crate::connections::{Family, has_hung_up, say_goodbye};
 use crate::http::{Head, Reply, Stream};
 use crate::status::{self, Phase};
 use crate::supervisor::Supervisor;
-use crate::templates::Slot;
+use crate::templates::{Slot, Templates};
 use crate::{metrics, profile_routes};
 
 pub fn answer(supervisor: Rc<Supervisor>, mut stream: impl Stream, peer: Peer) {
@@ -44,19 +44,7 @@ async fn route(supervisor: &Supervisor, stream: &mut impl Stream, peer: &Peer) -
         (&Method::PUT, Some(name)) => profile_routes::define(templates, name, &head.read_body(stream).await?).await?,
         (&Method::DELETE, Some(name)) => profile_routes::remove(templates, name)?,
         (&Method::GET, _) if head.headers().contains_key(header::UPGRADE) => {
-            let (slot, mut head) = (choose(supervisor, path, &head)?, head);
-            if templates.learned.is_none() {
-                head.add_header(tine_playwright::relay::NO_ADOPTION_HEADER);
-            }
-            let name = head.query("boot").zip(head.query("origin")).filter(|_| matches!(peer, Peer::Fork(_)));
-            let Some((learned, (digest, origin))) = templates.learned.as_ref().zip(name) else {
-                return Ok((slot, head));
-            };
-            let (learned, wants_lesson) = learned.choose(&BootName { digest, origin });
-            if wants_lesson {
-                head.add_header(LESSON_HEADER);
-            }
-            return Ok((learned.unwrap_or(slot), head));
+            return Ok(prefer_learned(templates, choose(supervisor, path, &head)?, head, peer));
         }
         (&Method::GET, _) => describe(supervisor, path, &head),
         _ => Reply::text(StatusCode::METHOD_NOT_ALLOWED, "Only GET is supported, and PUT and DELETE of /profiles/NAME"),
@@ -90,6 +78,21 @@ fn choose(supervisor: &Supervisor, path: &str, head: &Head) -> Result<Rc<Slot>, 
         "/playwright/context" => Ok(profile.unwrap_or_else(|| templates.root.clone())),
         _ => Err(not_found(head)),
     }
+}
+
+/// A relay names the boot that its context is about to load, for which the daemon may have a template or want one.
+fn prefer_learned(templates: &Templates, slot: Rc<Slot>, mut head: Head, peer: &Peer) -> (Rc<Slot>, Head) {
+    let Some(learned) = &templates.learned else {
+        head.add_header(tine_playwright::relay::NO_ADOPTION_HEADER);
+        return (slot, head);
+    };
+    let name = head.query("boot").zip(head.query("origin")).filter(|_| matches!(peer, Peer::Fork(_)));
+    let Some((digest, origin)) = name else { return (slot, head) };
+    let (booted, wants_lesson) = learned.choose(&BootName { digest, origin });
+    if wants_lesson {
+        head.add_header(LESSON_HEADER);
+    }
+    (booted.unwrap_or(slot), head)
 }
 
 async fn take_place<'a>(supervisor: &'a Supervisor, peer: &'a Peer) -> Result<SemaphorePermit<'a>, String> {
@@ -128,23 +131,24 @@ async fn hand_over(supervisor: &Rc<Supervisor>, slot: &Slot, mut stream: impl St
     };
     let fork = Rc::new(fork);
     let family = if let Peer::Fork(family) = &peer { family.clone() } else { Family::new(&fork) };
-    let answer_fork = |notice, socket: OwnedFd| {
-        if let Notice::Tunnel { .. } = notice {
-            return family.pass_to_head(notice, socket);
-        }
-        let socket = std::os::unix::net::UnixStream::from(socket);
-        match socket.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(socket)) {
-            Ok(stream) => answer(supervisor.clone(), stream, Peer::Fork(family.clone())),
-            Err(error) => tracing::warn!(%error, "cannot answer a fork"),
-        }
-    };
-    let hear = |notice, socket| match (notice, socket) {
-        (Notice::Loaded(load), _) => supervisor.templates.note_load(load),
-        (notice, Some(socket)) => answer_fork(notice, socket),
-        _ => {}
-    };
+    let hear = |notice, socket| hear_fork(supervisor, &family, notice, socket);
     supervisor.connections.attend(&fork, client, arrival, hear).await;
     slot.last_used.set(Instant::now());
+}
+
+fn hear_fork(supervisor: &Rc<Supervisor>, family: &Rc<Family>, notice: Notice, socket: Option<OwnedFd>) {
+    match (notice, socket) {
+        (Notice::Loaded(load), _) => supervisor.templates.note_load(load),
+        (notice @ Notice::Tunnel { .. }, Some(socket)) => family.pass_to_head(notice, socket),
+        (Notice::Dial, Some(socket)) => {
+            let socket = std::os::unix::net::UnixStream::from(socket);
+            match socket.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(socket)) {
+                Ok(stream) => answer(supervisor.clone(), stream, Peer::Fork(family.clone())),
+                Err(error) => tracing::warn!(%error, "cannot answer a fork"),
+            }
+        }
+        _ => {}
+    }
 }
 
 fn describe(supervisor: &Supervisor, path: &str, head: &Head) -> Reply {
