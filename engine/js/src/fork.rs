@@ -36,6 +36,8 @@ pub(crate) fn configure_process() {
         set_flag(name, true);
     }
     set_count(c"numberOfGCMarkers", 1);
+    // A full collection makes a fork copy every page of its template's heap.
+    set_count(c"smallHeapSize", 64 << 20);
 }
 
 /// Ends the engine's helper threads, which come back on demand, and waits until the process has one thread.
@@ -93,6 +95,8 @@ pub fn become_leaf(is_long_lived: bool) {
     set_flag(c"useDFGJIT", false);
     // A compiler thread costs more to start and to wake than the baseline compiler's work.
     set_flag(c"useConcurrentJIT", false);
+    // Most tests end before they have allocated this much. Others then collect only what is new.
+    set_count(c"gcMaxHeapSize", 12 << 20);
     set_count(c"minimumOptimizationDelay", 200);
     set_count(c"maximumOptimizationDelay", 200);
     // SAFETY: as in `set_flag`.

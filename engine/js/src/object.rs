@@ -16,7 +16,12 @@ pub struct Object(pub(crate) Value);
 pub enum Key<'a> {
     Name(&'a str),
     Symbol(WellKnown),
+    Unique(UniqueName<'a>),
 }
+
+/// A name that the engine has looked up already.
+#[derive(Clone, Copy)]
+pub struct UniqueName<'a>(pub(crate) &'a EngineString);
 
 impl<'a> From<&'a str> for Key<'a> {
     fn from(name: &'a str) -> Key<'a> {
@@ -218,7 +223,13 @@ impl Object {
         self.define_described(key.into(), &descriptor);
     }
 
-    pub fn define_accessor(self, name: &str, getter: Object, setter: Option<Object>, attributes: Attributes) {
+    pub fn define_accessor<'a>(
+        self,
+        key: impl Into<Key<'a>>,
+        getter: Object,
+        setter: Option<Object>,
+        attributes: Attributes,
+    ) {
         let mut descriptor = PropertyDescriptor::default();
         // SAFETY: the descriptor is at least as large as the engine's.
         unsafe {
@@ -227,7 +238,7 @@ impl Object {
             sys::describe_enumerable(&mut descriptor, attributes.0 & Attributes::HIDDEN.0 == 0);
             sys::describe_configurable(&mut descriptor, attributes.0 & Attributes::PERMANENT.0 == 0);
         }
-        self.define_described(Key::Name(name), &descriptor);
+        self.define_described(key.into(), &descriptor);
     }
 
     fn define_described(self, key: Key, descriptor: &PropertyDescriptor) {
@@ -242,6 +253,7 @@ impl Object {
         let define = |name| unsafe { sys::define_property(object, realm.0, name, descriptor, false) };
         match key {
             Key::Name(name) => define(EngineString::atom(name).0),
+            Key::Unique(UniqueName(name)) => define(name.0),
             // SAFETY: a symbol cell's second word is its unique name.
             Key::Symbol(symbol) => define(unsafe { *(symbol.value().0 as *const *mut StringImpl).add(1) }),
         };

@@ -216,6 +216,11 @@ struct Closure {
     body: Box<Body>,
 }
 
+/// What a function that runs [`CallClosure`] must lead to.
+pub(super) fn closure_native(body: Box<Body>) -> AnyGc {
+    Gc::new(Closure { body }).erase()
+}
+
 pub(crate) struct CallClosure;
 
 impl HostFn for CallClosure {
@@ -247,13 +252,13 @@ impl Realm {
     }
 
     pub(crate) fn closure(self, name: &str, length: usize, body: Box<Body>, construct: Option<RawFn>) -> Object {
-        let function = self.raw_function(name, RawFn { length, ..RawFn::of::<CallClosure>() }, construct);
-        Vm::current().heap.alias(function, Gc::new(Closure { body }).as_any());
+        let function =
+            self.named_function(&EngineString::atom(name), RawFn { length, ..RawFn::of::<CallClosure>() }, construct);
+        Vm::current().heap.alias(function, &closure_native(body));
         function
     }
 
-    pub(crate) fn raw_function(self, name: &str, call: RawFn, construct: Option<RawFn>) -> Object {
-        let name = EngineString::atom(name);
+    pub(crate) fn named_function(self, name: &EngineString, call: RawFn, construct: Option<RawFn>) -> Object {
         let construct = construct.map_or(sys::not_a_constructor as HostFunction, |construct| construct.entry);
         let (vm, length) = (Vm::current().raw, call.length as u32);
         // SAFETY: a live realm and name, and functions with the host calling convention.

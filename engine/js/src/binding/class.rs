@@ -2,11 +2,19 @@
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
 
 use super::call::{CallClosure, RawFn};
 use super::{exotic, named_globals};
-use crate::{AnyGc, Attributes, Call, Exotic, Held, Object, Realm, Result, Throw, Trace, Value, Vm, WellKnown};
+use crate::object::UniqueName;
+use crate::string::EngineString;
+use crate::{
+    AnyGc, Attributes, Call, Exotic, Held, Key, Local, Object, Realm, Result, Throw, Trace, Value, Vm, WellKnown,
+};
 
 /// A Rust value that script can see. Derive it.
 pub trait Native: Any + Trace {
@@ -192,10 +200,10 @@ impl Members {
         else {
             return None;
         };
-        Some((name, Held::new(getter?.instantiate(realm, &["get ", name].concat()))))
+        Some((name, Held::new(getter?.prepare(&["get ", name].concat()).instantiate(realm))))
     }
 
-    fn shown_in(&self, realm: Realm) -> impl Iterator<Item = &Member> {
+    fn shown_in(&'static self, realm: Realm) -> impl Iterator<Item = &'static Member> {
         let hides_some = !self.secure_names.is_empty() && !Vm::current().host.is_secure(realm);
         self.list.iter().filter(move |member| !(hides_some && self.secure_names.contains(&&*member.name)))
     }
@@ -239,29 +247,61 @@ pub(crate) struct InterfaceObjects {
     unforgeable: Option<(&'static str, Held<Object>)>,
 }
 
+/// What the functions of one body share in all realms.
+struct Prepared {
+    name: EngineString,
+    function: RawFn,
+    closure: Option<AnyGc>,
+}
+
 impl Body {
-    fn instantiate(self, realm: Realm, name: &str) -> Object {
+    fn prepare(self, name: &str) -> Prepared {
+        let name = EngineString::atom(name);
         match self {
-            Body::Raw(function) => realm.raw_function(name, function, None),
-            Body::Shared(length, body) => realm.function(name, length, body),
+            Body::Raw(function) => Prepared { name, function, closure: None },
+            Body::Shared(length, body) => {
+                let function = RawFn { length, ..RawFn::of::<CallClosure>() };
+                Prepared { name, function, closure: Some(super::call::closure_native(Box::new(body))) }
+            }
         }
     }
 }
 
+impl Prepared {
+    fn instantiate(&self, realm: Realm) -> Object {
+        let function = realm.named_function(&self.name, self.function, None);
+        self.closure.iter().for_each(|closure| Vm::current().heap.alias(function, closure));
+        function
+    }
+}
+
+/// A member's name, and its method or its getter and setter.
+type PreparedMember = (EngineString, [Option<Prepared>; 2]);
+
 impl Member {
-    fn define(&self, realm: Realm, holder: Object) {
+    fn prepared(&'static self) -> Rc<PreparedMember> {
+        static KNOWN: Local<RefCell<FxHashMap<*const Member, Rc<PreparedMember>>>> = Local::new(RefCell::default);
         let name = &*self.name;
-        match self.definition {
-            Definition::Constant(value) => {
-                holder.define(name, Value::number(value), Attributes::READ_ONLY | Attributes::PERMANENT);
+        let functions = || match self.definition {
+            Definition::Constant(_) => [None, None],
+            Definition::Method(body) => [Some(body.prepare(name)), None],
+            Definition::Accessor { getter, setter } => [("get ", getter), ("set ", setter)]
+                .map(|(kind, body)| body.map(|body| body.prepare(&[kind, name].concat()))),
+        };
+        let prepare = || Rc::new((EngineString::atom(name), functions()));
+        KNOWN.get().borrow_mut().entry(self).or_insert_with(prepare).clone()
+    }
+
+    fn define(&'static self, realm: Realm, holder: Object) {
+        let (name, functions) = &*self.prepared();
+        let key = Key::Unique(UniqueName(name));
+        match (&self.definition, functions.each_ref().map(|own| Some(own.as_ref()?.instantiate(realm)))) {
+            (&Definition::Constant(value), _) => {
+                holder.define(key, Value::number(value), Attributes::READ_ONLY | Attributes::PERMANENT);
             }
-            Definition::Method(body) => holder.define(name, body.instantiate(realm, name).value(), Attributes::NONE),
-            Definition::Accessor { getter, setter } => {
-                let getter = getter.unwrap_or_else(|| panic!("{name} has a setter but no getter"));
-                let getter = getter.instantiate(realm, &["get ", name].concat());
-                let setter = setter.map(|setter| setter.instantiate(realm, &["set ", name].concat()));
-                holder.define_accessor(name, getter, setter, Attributes::NONE);
-            }
+            (Definition::Method(_), [Some(method), _]) => holder.define(key, method.value(), Attributes::NONE),
+            (_, [Some(getter), setter]) => holder.define_accessor(key, getter, setter, Attributes::NONE),
+            _ => panic!("{} has a setter but no getter", self.name),
         }
     }
 }

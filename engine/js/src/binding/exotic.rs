@@ -30,6 +30,11 @@ pub trait Exotic {
         None
     }
 
+    /// For `FIXED` names, whose values may be costly to read.
+    fn has_named(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Called only for `WRITABLE` names, as is `delete_named`.
     fn set_named(&self, _realm: Realm, _name: &str, _value: Value) -> Result<()> {
         Ok(())
@@ -48,6 +53,8 @@ pub mod kinds {
     /// `[LegacyOverrideBuiltIns]`: a named property hides one of the prototype's.
     pub const OVERRIDING: u8 = 8;
     pub const INDEXED: u8 = 16;
+    /// The names are always the same. Any other is an ordinary property, and none can be deleted.
+    pub const FIXED: u8 = 32;
 }
 
 /// A function for the traps, whose first argument is the proxy's target.
@@ -76,6 +83,7 @@ static CREATE_PROXY: Local<Held<Object>> = Local::new(|| {
             exotic.delete_named(&call.convert::<String>(1)?);
             Ok(Value::TRUE)
         }),
+        operation(|exotic, _, call| Ok(exotic.has_named(&call.convert::<String>(1)?).into())),
     ];
     let create = Realm::shared_glue(include_str!("../glue/exotic.js"))
         .and_then(|connect| connect.call(realm, Value::UNDEFINED, &operations.map(Value::from)));

@@ -9,13 +9,17 @@
    * @param {(target: object, name: string) => unknown} getNamed
    * @param {(target: object, name: string, value: unknown) => boolean} setNamed
    * @param {(target: object, name: string) => boolean} deleteNamed
+   * @param {(target: object, name: string) => boolean} hasNamed
    */
-  (indexCount, getIndex, setIndex, names, getNamed, setNamed, deleteNamed) => {
+  (indexCount, getIndex, setIndex, names, getNamed, setNamed, deleteNamed, hasNamed) => {
     'use strict';
 
     /** @param {number} kinds @returns {ProxyHandler<object>} */
     function createHandler(kinds) {
-      const [named, enumerable, writable, overriding, indexed] = [1, 2, 4, 8, 16].map((bit) => (kinds & bit) !== 0);
+      const [named, enumerable, writable, overriding, indexed, fixed] = [1, 2, 4, 8, 16, 32].map((bit) => (kinds & bit) !== 0);
+
+      /** @param {object} target @param {string | symbol} key */
+      const isFixed = (target, key) => fixed && typeof key === 'string' && !(key in target) && hasNamed(target, key);
 
       /** @param {string | symbol} key @returns {number} -1 unless the key is an index */
       function toIndex(key) {
@@ -41,12 +45,12 @@
           const value = lookUp(target, key);
           return value === undefined ? Reflect.get(target, key, receiver) : value;
         },
-        has: (target, key) => key in target || lookUp(target, key) !== undefined,
+        has: (target, key) => key in target || isFixed(target, key) || lookUp(target, key) !== undefined,
         set(target, key, value, receiver) {
           if (proxies.get(target) === receiver) {
             const index = toIndex(key);
             if (index >= 0) return setIndex(target, index, value);
-            if (writable && typeof key === 'string') return setNamed(target, key, value);
+            if (writable && typeof key === 'string' && (!fixed || isFixed(target, key))) return setNamed(target, key, value);
           }
           return Reflect.set(target, key, value, receiver);
         },
@@ -59,7 +63,7 @@
         defineProperty(target, key, descriptor) {
           const [index, isData] = [toIndex(key), 'value' in descriptor || 'writable' in descriptor];
           if (index >= 0) return isData && setIndex(target, index, descriptor.value);
-          if (named && typeof key === 'string' && (overriding || !Object.hasOwn(target, key))) {
+          if (named && !fixed && typeof key === 'string' && (overriding || !Object.hasOwn(target, key))) {
             if (writable) return isData && setNamed(target, key, descriptor.value);
             if (getNamed(target, key) !== undefined) return false;
           }
@@ -68,7 +72,7 @@
         deleteProperty(target, key) {
           const index = toIndex(key);
           if (index >= 0) return index >= indexCount(target);
-          if (visibleNamed(target, key) !== undefined) return writable && deleteNamed(target, String(key));
+          if (!fixed && visibleNamed(target, key) !== undefined) return writable && deleteNamed(target, String(key));
           return Reflect.deleteProperty(target, key);
         },
         ownKeys: (target) => [...new Set([

@@ -1,6 +1,9 @@
 //! <https://drafts.csswg.org/cssom/#the-cssstyledeclaration-interface>
 
+use std::sync::LazyLock;
+
 use cssparser::Parser;
+use rustc_hash::FxHashMap;
 use style::font_face::{DescriptorId, FontFaceRule, parse_font_face_block};
 use style::properties::{Importance, NonCustomPropertyId, PropertyDeclarationBlock, PropertyId};
 use style::properties::{SourcePropertyDeclaration, parse_one_declaration_into, parse_style_attribute};
@@ -11,6 +14,8 @@ use tine_dom::QuirksMode;
 use tine_dom::css::{
     Declarations, Extra, contract, expand, extra_names, lower, partial_stand_in, restore_names, stand_ins,
 };
+
+use tine_js::exotic::{ENUMERABLE, FIXED, INDEXED, NAMED, WRITABLE};
 
 use super::computed::ComputedStyle;
 use super::rule::{CSSRule, Rule};
@@ -249,12 +254,21 @@ impl CSSStyleDeclaration {
     }
 
     #[get]
+    fn css_float(&self) -> String {
+        self.get_property_value("float")
+    }
+
+    #[set]
+    fn set_css_float(&self, value: NullAsEmpty) -> Result<()> {
+        self.set_property("float", value, None)
+    }
+
+    #[get]
     fn parent_rule(&self) -> Option<Gc<CSSRule>> {
         if let Source::Rule(rule) = &self.source { Some(rule.clone()) } else { None }
     }
 }
 
-crate::webidl::indexed_getter!(CSSStyleDeclaration);
 extend!(CSSStyleDeclaration, Members::indexed_iterator);
 
 /// <https://drafts.csswg.org/cssom/#css-property-to-idl-attribute>
@@ -266,22 +280,36 @@ pub(super) fn camel_case(name: &str) -> String {
     })
 }
 
-extend!(CSSStyleDeclaration, |members| {
+/// The property behind each attribute.
+static ATTRIBUTES: LazyLock<FxHashMap<String, &str>> = LazyLock::new(|| {
     let properties =
         NonCustomPropertyId::iter().map(NonCustomPropertyId::name).filter(|name| property_named(name).is_some());
-    for name in properties.chain(extra_names()).chain(["src", "unicode-range", "font-display"]) {
-        let mut attributes = vec![name.to_owned(), camel_case(name)];
-        attributes.extend(name.strip_prefix('-').map(camel_case));
-        attributes.extend((name == "float").then(|| "cssFloat".into()));
-        attributes.dedup();
-        for attribute in attributes {
-            members.getter(attribute.clone(), move |call| {
-                Ok(Value::string(&call.this::<CSSStyleDeclaration>()?.get_property_value(name)))
-            });
-            members.setter(attribute, move |call| {
-                call.this::<CSSStyleDeclaration>()?.set_property(name, call.convert(0)?, None)
-            });
-        }
+    let attributes_of = |name: &'static str| {
+        let attributes = [name.to_owned(), camel_case(name)].into_iter().chain(name.strip_prefix('-').map(camel_case));
+        attributes.map(move |attribute| (attribute, name))
+    };
+    properties.chain(extra_names()).chain(["src", "unicode-range", "font-display"]).flat_map(attributes_of).collect()
+});
+
+// As in Chromium, the attributes of properties are each declaration's own. That spares a realm thousands of functions.
+crate::webidl::indexed_getter!(CSSStyleDeclaration, INDEXED | NAMED | FIXED | ENUMERABLE | WRITABLE, {
+    fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = ATTRIBUTES.keys().filter(|name| !name.contains('-')).cloned().collect();
+        names.retain(|name| !name.starts_with(char::is_uppercase));
+        names.sort_unstable();
+        names
+    }
+
+    fn has_named(&self, name: &str) -> bool {
+        ATTRIBUTES.contains_key(name)
+    }
+
+    fn get_named(&self, _: Realm, name: &str) -> Option<Value> {
+        Some(Value::string(&self.get_property_value(ATTRIBUTES.get(name)?)))
+    }
+
+    fn set_named(&self, realm: Realm, name: &str, value: Value) -> Result<()> {
+        self.set_property(ATTRIBUTES[name], NullAsEmpty::from_js(realm, value)?, None)
     }
 });
 

@@ -61,7 +61,7 @@ fn follow(element: NodeId, step: Step) {
             });
             frame.map_or(Ok(found), |frame| frame.get(call.realm(), "contentWindow"))
         });
-        wrapper.define_accessor(&key, getter, None, Attributes::NONE);
+        wrapper.define_accessor(&*key, getter, None, Attributes::NONE);
     }
 }
 

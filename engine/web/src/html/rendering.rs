@@ -45,6 +45,8 @@ struct Schedule {
     /// On the real clock.
     frame_time: Cell<f64>,
     rendered_version: Cell<u64>,
+    /// On the running clock.
+    held_until: Cell<f64>,
 }
 
 static SCHEDULE: Local<Schedule> = Local::new(Schedule::default);
@@ -52,9 +54,22 @@ static SCHEDULE: Local<Schedule> = Local::new(Schedule::default);
 pub fn request_frame() {
     let schedule = SCHEDULE.get();
     if schedule.requested.get().is_none() {
-        let delay = schedule.last_frame.get() + FRAME_INTERVAL_MS - clock::running();
+        let delay = (schedule.last_frame.get() + FRAME_INTERVAL_MS).max(schedule.held_until.get()) - clock::running();
         schedule.requested.set(Some(event_loop::set_timer_for(None, delay, run_frame)));
     }
+}
+
+/// Keeps frames and animations still for a while. Zero ends that.
+pub(crate) fn hold_frames(duration_ms: f64) {
+    let (schedule, was_held) = (SCHEDULE.get(), is_held());
+    schedule.held_until.set(clock::running() + duration_ms);
+    if (was_held || is_held()) && schedule.requested.take().map(Timer::cancel).is_some() {
+        request_frame();
+    }
+}
+
+pub(crate) fn is_held() -> bool {
+    clock::running() < SCHEDULE.get().held_until.get()
 }
 
 /// Runs the next frame ahead of its time, if there is to be one.

@@ -8,6 +8,7 @@ use super::{Modifiers, StateChain, boundaries, controls, drag};
 use crate::browser::Page;
 use crate::dom::events::dispatch;
 use crate::html::elements::{dialog, hyperlink};
+use crate::html::rendering::hold_frames;
 use crate::html::rendering::{RenderingStep, Stage};
 use crate::html::{focus, popover};
 use crate::prelude::*;
@@ -128,6 +129,7 @@ fn start_drag(page: &Page, mouse: &Mouse, pressed: &Gc<Node>, pointer: &Pointer)
 }
 
 pub fn move_to(page: &Page, to: Position) {
+    hold_frames(0.0);
     if let Some(payload) = drag::current(page) {
         return drag::move_to(page, to, &payload);
     }
@@ -146,7 +148,17 @@ pub fn move_to(page: &Page, to: Position) {
 }
 
 /// `clicks` is 2 for the second press of a double click.
+/// A client sends both halves of a click at once, and Chromium handles input before its next frame. So nothing moves
+/// between them, even if the second is a little late.
 pub fn press(page: &Page, at: Position, button: Button, clicks: i32) {
+    const LONGEST_HANDLERS_MS: f64 = 1000.0;
+    const RELEASE_WAIT_MS: f64 = 30.0;
+    hold_frames(LONGEST_HANDLERS_MS);
+    fire_press(page, at, button, clicks);
+    hold_frames(RELEASE_WAIT_MS);
+}
+
+fn fire_press(page: &Page, at: Position, button: Button, clicks: i32) {
     let mouse = page.state.get::<Mouse>();
     let pointer = Pointer { clicks, ..mouse.advance(at, Some(button), |buttons| buttons | button.bit()) };
     let is_first = pointer.buttons == button.bit();
@@ -181,6 +193,7 @@ pub fn release(page: &Page, at: Position, button: Button, clicks: i32) {
     let (mouse, capture) = (page.state.get::<Mouse>(), page.state.get::<Capture>());
     let pointer = Pointer { clicks, ..mouse.advance(at, Some(button), |buttons| buttons & !button.bit()) };
     let (target, is_captured) = (mouse.aim(page, &pointer), capture.next_target().is_some());
+    hold_frames(0.0);
     let (Some(target), press) = (target, mouse.end_press()) else { return };
     if let Some(press) = &press {
         dismiss(press, &target, &pointer);

@@ -99,7 +99,7 @@ impl DocumentTimeline {
 
     /// Restyles the document with its animations as they stand now.
     pub fn restyle(this: &Gc<DocumentTimeline>) {
-        if clock::running() - this.time() > STEP_MS {
+        if clock::running() - this.time() > STEP_MS && !crate::html::rendering::is_held() {
             this.advance();
         }
         let (has_restyled, version) = (this.run_cascade(), dom().version());
