@@ -33,9 +33,12 @@ lint: sdk
 	npx tsc -p protocol/playwright
 	npx tsc -p tests/types
 
+LIGHTPANDA := .tools/lightpanda/lightpanda/lightpanda
+
 bench: release tests/apps/node_modules/.package-lock.json
-	scripts/setup.sh chromium-headless-shell
-	node bench/run.mjs
+	scripts/setup.sh chromium-headless-shell python3-pip
+	test -e $(LIGHTPANDA) || python3 -m pip install --no-deps --target .tools/lightpanda lightpanda==1.0.2
+	node bench/run.mjs --lightpanda $(LIGHTPANDA) --chart docs/speed.svg
 	node bench/steps.mjs
 
 soak: release sdk
