@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing of the system packages, Rust, Node and the npm packages. Arguments are further packages.
+# Installs what is missing of the system packages, Rust, Node, the npm packages and the clients that the tests use.
+# Arguments are further packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -7,7 +8,7 @@ RUST_VERSION=1.95.0
 NODE_VERSION=22.12.0
 PACKAGES=(
   build-essential ca-certificates curl fonts-dejavu-core fonts-liberation libfontconfig1-dev poppler-utils
-  libjavascriptcoregtk-4.1-dev openssl pkg-config python3 python3-django xz-utils "$@"
+  libjavascriptcoregtk-4.1-dev openssl pkg-config python3 python3-django python3-pip xz-utils "$@"
 )
 
 is_at_least() { [ "$(printf '%s\n' "$2" "$1" | sort -V | head -n 1)" = "$2" ]; }
@@ -45,3 +46,7 @@ install_packages
 install_rust
 install_node
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
+[ tests/clients/node_modules/.package-lock.json -nt tests/clients/package-lock.json ] ||
+  npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --no-bin-links
+[ .tools/python/playwright -nt tests/clients/requirements.txt ] ||
+  python3 -m pip install --quiet --upgrade --target .tools/python --requirement tests/clients/requirements.txt
