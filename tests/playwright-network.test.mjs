@@ -117,7 +117,7 @@ test('a trace has actions, logs, errors, snapshots, the console and the network'
   await assert.rejects(page.click('a', { timeout: 50 }));
   await tracing.stop({ path });
 
-  const { of, resource } = readTrace(t, path);
+  const { events, of, resource } = readTrace(t, path);
   const [, , group, , click, , failed] = of('before');
   assert.deepEqual(of('before').map(({ method }) => method), ['goto', 'evaluateExpression', 'tracingGroup', 'fill', 'click', 'fetch', 'click']);
   assert.deepEqual([group.title, click.parentId, of('after').length], ['Form', group.callId, 7]);
@@ -131,5 +131,7 @@ test('a trace has actions, logs, errors, snapshots, the console and the network'
   const markup = replay(snapshots)[snapshots.findIndex(({ snapshotName }) => snapshotName === of('input')[0].inputSnapshot)];
   assert.match(markup, /<STYLE>input \{ color: blue; \}<\/STYLE>.*<H1><template __playwright_shadow_root_="open"><B>Inside<\/B><\/template>Hello<\/H1>/);
   assert.ok(markup.includes(`<INPUT __playwright_value_="typed"></INPUT><BUTTON __playwright_target__="${click.callId}">Go`), markup);
+  const namedAt = (name) => events.findIndex((event) => [event.beforeSnapshot, event.inputSnapshot, event.afterSnapshot].includes(name));
+  assert.ok(of('frame-snapshot').every((event) => namedAt(event.snapshot.snapshotName) < events.indexOf(event)), 'viewers need the name first');
   assert.equal(typeof snapshots.at(-1).html[0][0], 'number', 'a page that has not changed is only referred to');
 });

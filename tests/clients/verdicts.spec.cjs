@@ -1,7 +1,7 @@
 // Runs in each supported version's own runner. A test must end as its title says.
 const { test, expect } = require(`${process.env.CLIENT}/test`);
 
-test.use({ trace: 'on' });
+test.use({ trace: 'on', viewport: { width: 320, height: 200 } });
 test.beforeEach(({ page }) => page.goto(process.env.SITE));
 const soon = { timeout: 300 };
 

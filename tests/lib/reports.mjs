@@ -21,7 +21,7 @@ export function readTrace(t, path) {
   const read = (name) => fs.readFileSync(`${folder}/${name}`, 'utf8');
   const lines = fs.readdirSync(folder).filter((name) => /\.(trace|network)$/.test(name)).flatMap((name) => read(name).trim().split('\n'));
   const events = lines.filter(Boolean).map((line) => JSON.parse(line));
-  return { of: (type) => events.filter((event) => event.type === type), resource: (name) => read(`resources/${name}`) };
+  return { events, of: (type) => events.filter((event) => event.type === type), resource: (name) => read(`resources/${name}`) };
 }
 
 /** The markup of each snapshot of one frame, with references to earlier ones resolved. */

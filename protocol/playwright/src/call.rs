@@ -84,9 +84,16 @@ impl Call {
     }
 
     /// Begins the log of an assertion.
-    pub fn log_title(&self) -> Result<()> {
+    pub fn log_title(&self, selector: Option<&str>) -> Result<()> {
+        let selector = selector.filter(|_| crate::connection::version().names_locator_in_title());
+        let subject =
+            selector.and_then(|text| tine_driver::selectors::Selector::parse(text).ok()).map(|own| format!(" {own}"));
         let limit = if self.timeout_ms > 0.0 { format!(" with timeout {}ms", self.timeout_ms) } else { String::new() };
-        Ok(self.progress()?.log(format!("{}{limit}", self.title.as_deref().unwrap_or("Expect"))))
+        Ok(self.progress()?.log(format!(
+            "{}{}{limit}",
+            self.title.as_deref().unwrap_or("Expect"),
+            subject.unwrap_or_default()
+        )))
     }
 
     pub fn log(&self) -> Vec<String> {

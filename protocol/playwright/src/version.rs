@@ -39,6 +39,11 @@ impl Version {
         if self.0 < 60 { value.into() } else { json!({ "value": value, "ariaSnapshot": aria_snapshot() }) }
     }
 
+    /// In the first line of an assertion's log. The pre-releases of 1.63 do not.
+    pub(crate) fn names_locator_in_title(self) -> bool {
+        self.0 >= 64
+    }
+
     /// The reply to an `expect` that holds.
     pub(crate) fn passed_expect(self, is_negated: bool) -> Json {
         if self.0 < 61 { json!({ "matches": !is_negated }) } else { json!({}) }

@@ -1,5 +1,7 @@
 import { expect, test } from '@playwright/test';
 
+const clip = { x: 0, y: 0, width: 320, height: 200 };
+
 test.beforeEach(({ page }) => page.goto('/'));
 
 test('adds a note', async ({ page }) => {
@@ -21,7 +23,7 @@ test('shows a changed response', async ({ page }) => {
 
 test('looks as before', { tag: '@visual' }, async ({ page }) => {
   await page.getByText('Buy milk').waitFor();
-  await expect(page).toHaveScreenshot('notes.png');
+  await expect(page).toHaveScreenshot('notes.png', { clip });
 });
 
 test('passes on its retry', async ({ page }) => {
@@ -44,6 +46,6 @@ test.describe('broken', () => {
   test('other picture', async ({ page }) => {
     await page.getByText('Buy milk').waitFor();
     await page.getByRole('button', { name: 'Lock' }).click();
-    await expect(page).toHaveScreenshot('notes.png', { threshold: 0.1 });
+    await expect(page).toHaveScreenshot('notes.png', { clip, threshold: 0.1, timeout: 10_000 });
   });
 });

@@ -51,10 +51,13 @@ fn neighbours(picture: &RgbaImage, (x, y): Place) -> impl Iterator<Item = Place>
     places.filter(move |&place| place != (x, y))
 }
 
-/// Whether more than two neighbours are `alike`. The picture's edge counts as one.
-fn is_flat(picture: &RgbaImage, place: Place, alike: impl Fn(Place) -> bool) -> bool {
-    let is_at_edge = neighbours(picture, place).count() < 8;
-    neighbours(picture, place).filter(|&other| alike(other)).count() + usize::from(is_at_edge) > 2
+/// Whether more than two neighbours have a pixel's colour. The picture's edge counts as one.
+fn is_flat(picture: &RgbaImage, place @ (x, y): Place) -> bool {
+    let is_at_edge = x == 0 || y == 0 || x + 1 == picture.width() || y + 1 == picture.height();
+    neighbours(picture, place)
+        .filter(|&other| picture[other] == picture[place])
+        .nth(if is_at_edge { 1 } else { 2 })
+        .is_some()
 }
 
 /// Whether a pixel lies on a slope of brightness that ends in an area which is flat in both pictures. After Vyšniauskas,
@@ -65,8 +68,8 @@ fn is_smoothed(picture: &RgbaImage, other: &RgbaImage, place: Place) -> bool {
         let slopes = neighbours(picture, place).filter(|&to| sign * step(to) > 0.0);
         slopes.reduce(|best, to| if sign * step(to) > sign * step(best) { to } else { best })
     };
-    let is_plain = |end: Place| [picture, other].iter().all(|own| is_flat(own, end, |to| own[to] == own[end]));
-    !is_flat(picture, place, |to| step(to) == 0.0)
+    let is_plain = |end: Place| [picture, other].iter().all(|own| is_flat(own, end));
+    !is_flat(picture, place)
         && steepest(1.0).zip(steepest(-1.0)).is_some_and(|(light, dark)| is_plain(light) || is_plain(dark))
 }
 

@@ -72,9 +72,11 @@ impl Expectation<'_> {
         let first = self.take(progress).await?;
         let mut difference = self.compare(baseline, &first, evidence)?;
         if difference.is_some() != self.is_negated {
-            difference.into_iter().for_each(|message| progress.log(message));
-            let steady = self.steady(progress, first, evidence).await?;
-            difference = self.compare(baseline, &steady, evidence)?;
+            difference.iter().for_each(|message| progress.log(message));
+            let steady = self.steady(progress, first.clone(), evidence).await?;
+            if steady != first || evidence.previous.is_some() {
+                difference = self.compare(baseline, &steady, evidence)?;
+            }
         }
         if difference.is_some() != self.is_negated {
             return Err(difference.unwrap_or("The screenshot is the same as the expected one".into()).into());

@@ -214,7 +214,7 @@ impl Params {
 
 async fn expect(call: &Call, params: Params) -> Result<Json> {
     let (frame, progress, mut last) = (call.frame()?, call.progress()?, None);
-    call.log_title()?;
+    call.log_title(params.selector.as_deref())?;
     let Err(error) = params.wait(call, &mut last).await else { return Ok(version().passed_expect(params.is_not)) };
     let aria_snapshot = || params.surroundings(call).filter(|_| frame.window().is_active());
     if error.is_closed() {

@@ -109,7 +109,7 @@ async fn take(call: &Call, subject: Subject, params: Params) -> Result<Json> {
 
 async fn expect(call: &Call, params: Params) -> Result<Json> {
     let (progress, mut evidence) = (call.progress()?, Evidence::default());
-    call.log_title()?;
+    call.log_title(params.locator.as_ref().map(|target| &*target.selector))?;
     let outcome = async {
         if let Some(name) = params.comparator.as_ref().filter(|name| *name != "pixelmatch") {
             return Err(Error::unsupported(format!("the comparator {name}")));

@@ -3,12 +3,11 @@
 use tine_dom::NodeId;
 use tine_driver::Report;
 use tine_driver::aria::{Snapshot, SnapshotOptions};
-use tine_layout::{Encoding, Shot};
-use tine_web::cssom_view;
-use tine_web::dom::tree::dom;
+use tine_layout::Encoding;
 use tine_web::event_loop::clock;
 
 use super::dom_snapshot::{self, Moment};
+use super::film;
 use super::trace::Chunk;
 use crate::prelude::*;
 use crate::wire::{Incoming, without_nulls};
@@ -16,8 +15,6 @@ use crate::wire::{Incoming, without_nulls};
 /// For one call, which may try again each time that the page changes.
 const MAX_LOG_LINES: u32 = 1000;
 const MAX_TEXT_BYTES: usize = 20_000;
-const FILM_SIDE: f64 = 800.0;
-const FILM_QUALITY: u8 = 70;
 
 pub struct Action {
     chunk: Rc<Chunk>,
@@ -116,31 +113,30 @@ impl Action {
             Report::Line(line) => self.log(line),
             Report::Target(element) => self.target.set(Some(element)),
             Report::Aim(point) => {
-                let snapshot = if self.has_aimed.replace(true) {
-                    self.snapshot_name("input")
-                } else {
-                    self.capture("input", "action")
-                };
+                let snapshot = self.snapshot_name("input");
                 let point = json!({ "x": point.x, "y": point.y });
                 self.chunk.add(without_nulls(
                     json!({ "type": "input", "callId": self.id, "point": point, "inputSnapshot": snapshot }),
                 ));
+                if !self.has_aimed.replace(true) {
+                    self.capture("input", "action");
+                }
             }
         }
     }
 
     pub fn end(&self, call: &Call, outcome: &Result<Reply>) {
         call.notes.borrow().iter().for_each(|line| self.log(line));
-        let end_time = clock::wall();
         self.chunk.add(without_nulls(json!({
             "type": "after",
             "callId": self.id,
-            "endTime": end_time,
+            "endTime": clock::wall(),
             "result": outcome.as_ref().ok().map(|reply| parse(&reply.0)),
             "error": outcome.as_ref().err().map(|error| error.to_json()["error"].take()),
-            "afterSnapshot": self.capture("after", "after"),
+            "afterSnapshot": self.page().and(self.snapshot_name("after")),
         })));
-        self.page().filter(|_| self.chunk.options.has_film).inspect(|page| film(&self.chunk, page));
+        self.capture("after", "after");
+        self.page().inspect(|page| film::advance(&self.chunk, page, outcome.is_err()));
     }
 
     fn page(&self) -> Option<Rc<Page>> {
@@ -151,9 +147,9 @@ impl Action {
         self.chunk.options.has_dom.then(|| format!("{prefix}@{}", self.id))
     }
 
-    /// Gives the name of the DOM's snapshot.
-    fn capture(&self, prefix: &str, phase: &'static str) -> Option<String> {
-        let page = self.page()?;
+    /// Comes after the event that names the snapshot, as viewers expect.
+    fn capture(&self, prefix: &str, phase: &'static str) {
+        let Some(page) = self.page() else { return };
         let (chunk, id) = (self.chunk.clone(), self.id.clone());
         let attach = move |kind: &str, content: Bytes, media_type: &str| {
             let file = format!("resources/{}", chunk.archive.borrow_mut().add_resource(content, media_type));
@@ -166,11 +162,10 @@ impl Action {
             attach("aria-snapshot", Json::from(tree.0).to_string().into(), "application/json");
         }
         if self.chunk.options.has_screenshots {
-            photograph(&page, 1.0, Encoding::Png, move |file| attach("screenshot", file, "image/png"));
+            film::photograph(&page, 1.0, Encoding::Png, move |file| attach("screenshot", file, "image/png"));
         }
-        let name = self.snapshot_name(prefix)?;
+        let Some(name) = self.snapshot_name(prefix) else { return };
         dom_snapshot::record(&self.chunk, &page, &Moment { call: &self.id, name: &name, target: self.target.get() });
-        Some(name)
     }
 }
 
@@ -188,29 +183,4 @@ fn follow_wait(chunk: &Chunk, report: &Json) {
     let error = report["error"].as_str().map(|message| json!({ "name": "Error", "message": message }));
     chunk.add(without_nulls(json!({ "type": "after", "callId": id, "endTime": time, "error": error })));
     waits.remove(&name);
-}
-
-/// Takes the viewport's picture at once, unless the page has to fetch an image for it first.
-fn photograph(page: &Rc<Page>, scale: f64, encoding: Encoding, keep: impl FnOnce(Bytes) + 'static) {
-    let (page, Some((area, _))) = (page.clone(), cssom_view::page_areas(page)) else { return };
-    let shot = Shot { area, scale, backdrop: [255; 4], encoding };
-    event_loop::spawn(async move {
-        cssom_view::screenshot(&page, shot).await.into_iter().map(Bytes::from).next().map_or((), keep)
-    })
-    .poll();
-}
-
-/// Adds a picture to the film strip, if the page has changed since the last.
-fn film(chunk: &Rc<Chunk>, page: &Rc<Page>) {
-    let version = dom().version();
-    if chunk.filmed.borrow_mut().insert(PageState::of(page).guid(), version) == Some(version) {
-        return;
-    }
-    let (chunk, viewport, id) = (chunk.clone(), page.emulation.borrow().viewport, PageState::of(page).guid().guid);
-    let (scale, time) = ((FILM_SIDE / f64::from(viewport.width.max(viewport.height))).min(1.0), clock::wall());
-    photograph(page, scale, Encoding::Jpeg { quality: FILM_QUALITY }, move |file| {
-        let name = chunk.archive.borrow_mut().add_resource(file, "image/jpeg");
-        let (width, height) = (viewport.width, viewport.height);
-        chunk.add(json!({ "type": "screencast-frame", "pageId": id, "sha1": name, "width": width, "height": height, "timestamp": time }));
-    });
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod archive;
 mod dom_snapshot;
+mod film;
 mod har;
 mod trace;
 mod transfer;

@@ -6,6 +6,7 @@ use tine_web::event_loop::clock;
 
 use super::archive::Archive;
 use super::dom_snapshot::History;
+use super::film::{self, Still};
 use super::transfer::Traffic;
 use crate::page::console::Message;
 use crate::prelude::*;
@@ -47,8 +48,8 @@ pub struct Chunk {
     pub groups: RefCell<Vec<String>>,
     /// By frame.
     pub histories: RefCell<FxHashMap<Guid, History>>,
-    /// By page, the version of the DOM in its last picture.
-    pub filmed: RefCell<FxHashMap<Guid, u64>>,
+    /// By page.
+    pub stills: RefCell<FxHashMap<Guid, Still>>,
 }
 
 impl Chunk {
@@ -99,10 +100,10 @@ struct Naming {
 async fn start_chunk(_: &Call, Naming { name, title }: Naming) -> Result<Json> {
     let mut session = SESSION.get().borrow_mut();
     let session = session.as_mut().ok_or("Must start tracing before starting a new chunk")?;
-    let (events, groups, histories, filmed) = Default::default();
+    let (events, groups, histories, stills) = Default::default();
     let archive = RefCell::new(Archive { resource_folder: "resources/", ..Archive::default() });
     let chunk =
-        session.chunk.insert(Rc::new(Chunk { options: session.options, events, archive, groups, histories, filmed }));
+        session.chunk.insert(Rc::new(Chunk { options: session.options, events, archive, groups, histories, stills }));
     // The wall clock serves as the monotonic one, which is then the same in all forks.
     let now = clock::wall();
     chunk.add(crate::wire::without_nulls(json!({
@@ -135,6 +136,7 @@ async fn stop_chunk(call: &Call, Stop { mode }: Stop) -> Result<Json> {
     }
     let (chunk, traffic) = ended.ok_or("Must start tracing before stopping")?;
     while chunk.end_group() {}
+    crate::context::all_pages().iter().for_each(|page| film::advance(&chunk, page, true));
     let (mut archive, mut network) = (chunk.archive.take(), String::new());
     for traffic in traffic {
         // No snapshot runs a script.
