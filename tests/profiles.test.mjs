@@ -106,6 +106,7 @@ test('a mistake names its line and key', async (t) => {
     [`${head}setup = [\n{ click = "a" },\n{ click = { rol = "link" } },\n]`, /tine.toml:6: profiles.a.setup\[1\].click.rol: unknown field/],
     [`${head}setup = [\n{ fill = "input" }]`, /tine.toml:5: profiles.a.setup\[0\]: `fill` needs `value`/],
     [`${head}setup = [{ click = { css = "a:has(" } }]`, /tine.toml:4: profiles.a.setup\[0\].click: /],
+    [`${head}setup = [{ click = "txet=Save" }]`, /tine.toml:4: profiles.a.setup\[0\].click: .*txet/],
     [`${head}timezone = "Mars/Olympus"`, /tine.toml:4: profiles.a.timezone: expected a time zone/],
     [`${head}headers.Key = { env = "NO_SUCH_VARIABLE" }`, /tine.toml:4: profiles.a.headers.Key: .*"NO_SUCH_VARIABLE" is not set/],
     [`${head}max_age = { env = "ADMIN_PASSWORD" }`, /tine.toml:4: profiles.a.max_age: invalid type: string "\[secret\]"/],

@@ -18,12 +18,16 @@ type Question = (CustomEngine, String, NodeId);
 
 #[derive(Default)]
 struct Engines {
-    by_name: RefCell<FxHashMap<String, CustomEngine>>,
     open: RefCell<Vec<Question>>,
     answers: RefCell<FxHashMap<Question, Vec<Gc<Node>>>>,
 }
 
 static ENGINES: Local<Engines> = Local::new(Engines::default);
+
+thread_local! {
+    /// Not on the VM, since the supervisor has none and parses a config's selectors.
+    static BY_NAME: RefCell<FxHashMap<String, CustomEngine>> = RefCell::default();
+}
 
 impl CustomEngine {
     /// `source` is an expression for an object with the method `queryAll`.
@@ -39,12 +43,12 @@ impl CustomEngine {
         }
         // A realm keeps what it has evaluated by the source's address, and an engine lasts as long as its fork.
         let source = format!("({source}\n)").leak();
-        ENGINES.get().by_name.borrow_mut().insert(name.into(), CustomEngine { source, is_isolated });
+        BY_NAME.with_borrow_mut(|engines| engines.insert(name.into(), CustomEngine { source, is_isolated }));
         Ok(())
     }
 
     pub(super) fn named(name: &str) -> Option<CustomEngine> {
-        ENGINES.get().by_name.borrow().get(name).copied()
+        BY_NAME.with_borrow(|engines| engines.get(name).copied())
     }
 
     /// Nothing, the first time that it is asked.
