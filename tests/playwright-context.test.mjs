@@ -31,6 +31,7 @@ test('the clock stands, runs and jumps as it is told', async (t) => {
   await page.evaluate(() => { setTimeout(() => { throw new Error('in a timer'); }, 5); });
   await assert.rejects(page.clock.runFor(10), /in a timer/);
   await assert.rejects(page.clock.pauseAt(start), /Cannot fast-forward to the past/);
+  await assert.rejects(page.clock.pauseAt(1e18), /Invalid date/);
   await assert.rejects(page.clock.runFor('1:2:3'), /Clock only understands/);
 
   const afterTimer = () => page.evaluate(() => new Promise((resolve) => setTimeout(() => resolve(Date.now()), 20)));

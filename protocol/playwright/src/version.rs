@@ -44,6 +44,11 @@ impl Version {
         self.0 >= 64
     }
 
+    /// Whether it takes a HAR file in a ZIP file, even when it has no use for that.
+    pub(crate) fn always_unzips_har(self) -> bool {
+        self.0 >= 60
+    }
+
     /// The reply to an `expect` that holds.
     pub(crate) fn passed_expect(self, is_negated: bool) -> Json {
         if self.0 < 61 { json!({ "matches": !is_negated }) } else { json!({}) }

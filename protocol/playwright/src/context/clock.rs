@@ -15,6 +15,9 @@ methods!(["BrowserContext"] {
     "clockFastForward" => async |call: &Call, span: Span| change(call, Change::FastForward, span.parse()?).await,
 });
 
+/// <https://tc39.es/ecma262/#sec-time-values-and-time-range>
+const MAX_TIME: f64 = 8.64e15;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Time {
@@ -24,7 +27,12 @@ struct Time {
 
 impl Time {
     fn parse(&self) -> Result<Option<f64>> {
-        let Some(text) = &self.time_string else { return Ok(self.time_number) };
+        let Some(text) = &self.time_string else {
+            return match self.time_number {
+                Some(time) if time.abs() > MAX_TIME => Err(format!("Invalid date: {time}").into()),
+                time => Ok(time),
+            };
+        };
         let parsed =
             Realm::pristine().evaluate(&format!("Date.parse({})", json!(text)), "", 1).ok().and_then(Value::as_number);
         parsed.filter(|time| time.is_finite()).map(Some).ok_or_else(|| format!("Invalid date: {text}").into())

@@ -121,12 +121,14 @@ fn describe(error: &NetError, url: &Url) -> String {
         "NAME_NOT_RESOLVED" => format!("getaddrinfo ENOTFOUND {host}"),
         "CONNECTION_RESET" => RESET.into(),
         "EMPTY_RESPONSE" => HANG_UP.into(),
-        "CONNECTION_CLOSED" => "aborted".into(),
+        "CONNECTION_CLOSED" => CUT_OFF.into(),
+        "CONTENT_DECODING_FAILED" => "failed to decompress the response's encoding".into(),
         _ => error.to_string(),
     }
 }
 
 const RESET: &str = "read ECONNRESET";
+const CUT_OFF: &str = "aborted";
 const HANG_UP: &str = "socket hang up";
 
 /// Turns a request into the one that a redirect asks for.
@@ -224,7 +226,7 @@ impl Fetch<'_> {
                 Err(error) if self.params.max_retries > 0 && attempts > self.params.max_retries => {
                     return Err(format!("Failed after {attempts} attempt(s): Error: {}", error.message).into());
                 }
-                Err(error) if self.params.max_retries > 0 && [RESET, HANG_UP].contains(&&*error.message) => {}
+                Err(error) if self.params.max_retries > 0 && [RESET, CUT_OFF, HANG_UP].contains(&&*error.message) => {}
                 outcome => return outcome,
             }
             self.log(format!("  Received ECONNRESET, will retry after {pause}ms."), &HeaderMap::new());

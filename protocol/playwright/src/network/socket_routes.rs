@@ -179,7 +179,7 @@ impl SocketRoute {
     }
 
     fn close_server(&self, closure: Closure) {
-        if self.to_server.borrow().is_none() {
+        if self.to_server.borrow().is_none() && self.to_page.borrow().is_some() {
             return self.emit("closeServer", json!(closure));
         }
         self.tell_server(SocketMessage::Close(closure.code.map(|code| (code, closure.reason.unwrap_or_default()))));

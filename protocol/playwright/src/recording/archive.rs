@@ -50,7 +50,11 @@ impl Archive {
     /// The reply that hands it to the client.
     pub fn deliver(&self, call: &Call) -> Result<Json> {
         let file = self.zip().map_err(|error| format!("Cannot write the archive: {error}"))?;
-        let artifact = Rc::new(Artifact { outcome: RefCell::new(Some(Ok(file.into()))), cancel: Box::new(|| {}) });
-        Ok(json!({ "artifact": artifact.announce(&call.guid, "recording.zip") }))
+        Ok(deliver(call, file.into(), "recording.zip"))
     }
+}
+
+pub fn deliver(call: &Call, file: Bytes, name: &str) -> Json {
+    let artifact = Rc::new(Artifact { outcome: RefCell::new(Some(Ok(file))), cancel: Box::new(|| {}) });
+    json!({ "artifact": artifact.announce(&call.guid, name) })
 }

@@ -2,17 +2,20 @@
 
 use tine_driver::{Pattern, UrlPattern};
 
-use super::archive::Archive;
+use super::archive::{Archive, deliver};
 use super::transfer::{Traffic, iso_date};
 use crate::prelude::*;
 
 methods!(["Tracing", "BrowserContext"] { "harStart" => start, "harExport" => export });
+
+const FILE_NAME: &str = "har.har";
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
 struct Options {
     content: Option<String>,
     mode: String,
+    zip: bool,
     url_glob: Option<String>,
     url_regex_source: Option<String>,
     url_regex_flags: String,
@@ -101,7 +104,7 @@ impl Recorder {
         let tine = json!({ "name": "Tine", "version": env!("CARGO_PKG_VERSION") });
         let pages = (!is_minimal).then(|| self.pages());
         let log = json!({ "log": { "version": "1.2", "creator": tine, "browser": tine, "pages": pages, "entries": entries } });
-        archive.files.insert("har.har".into(), format!("{:#}", crate::wire::without_nulls(log)).into());
+        archive.files.insert(FILE_NAME.into(), format!("{:#}", crate::wire::without_nulls(log)).into());
         archive
     }
 }
@@ -114,5 +117,10 @@ struct Export {
 
 async fn export(call: &Call, Export { har_id }: Export) -> Result<Json> {
     let recorder = RECORDERS.get().borrow_mut().remove(&har_id.unwrap_or_default());
-    recorder.ok_or("HAR recording has not been started")?.to_archive().deliver(call)
+    let recorder = recorder.ok_or("HAR recording has not been started")?;
+    let (archive, Options { zip, content, .. }) = (recorder.to_archive(), &recorder.options);
+    if crate::connection::version().always_unzips_har() || *zip || content.as_deref() == Some("attach") {
+        return archive.deliver(call);
+    }
+    Ok(deliver(call, archive.files[FILE_NAME].clone(), FILE_NAME))
 }
