@@ -73,6 +73,8 @@ test('a storage state carries IndexedDB to another context', async (t) => {
   const storageState = await first.context().storageState({ indexedDB: true });
   assert.deepEqual(storageState.origins[0].indexedDB[0].stores[0], { name: 'flags', autoIncrement: false, records: [{ key: ['a', 1], value: false }], indexes: [] });
 
+  await assert.rejects(newPage({ storageState: { origins: [{ ...storageState.origins[0], opfs: [{ path: 'a', type: 'directory' }] }] } }), /does not support opfs/);
+
   const second = await newPage({ storageState });
   await second.goto('/');
   assert.deepEqual(await second.evaluate(async () => {

@@ -36,7 +36,7 @@ pub struct SavedCookie {
     pub same_site: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, Clone, PartialEq, Debug)]
+#[derive(Serialize, Deserialize, Clone, Default, PartialEq, Debug)]
 #[serde(rename_all = "camelCase")]
 pub struct SavedOrigin {
     pub origin: String,
@@ -44,6 +44,9 @@ pub struct SavedOrigin {
     pub local_storage: Vec<NameValue>,
     #[serde(default, rename = "indexedDB", skip_serializing_if = "Vec::is_empty")]
     pub indexed_db: Vec<Json>,
+    /// Only read, to be refused.
+    #[serde(default, skip_serializing)]
+    pub opfs: Vec<Json>,
 }
 
 #[derive(Serialize, Deserialize, Clone, PartialEq, Debug)]
@@ -106,7 +109,7 @@ impl StorageState {
         let to_saved = |(origin, items): (String, Vec<(String, String)>)| SavedOrigin {
             origin,
             local_storage: items.into_iter().map(|(name, value)| NameValue { name, value }).collect(),
-            indexed_db: Vec::new(),
+            ..SavedOrigin::default()
         };
         let cookies = context.cookies.all().into_iter().map(Into::into).collect();
         StorageState { cookies, origins: storage::items(&context.state).into_iter().map(to_saved).collect() }
@@ -116,6 +119,9 @@ impl StorageState {
     pub fn apply(&self, context: &Context) -> Result<()> {
         if self.origins.iter().any(|origin| !origin.indexed_db.is_empty()) {
             return Err("Tine does not support indexedDB in a storage state".into());
+        }
+        if self.origins.iter().any(|origin| !origin.opfs.is_empty()) {
+            return Err("Tine does not support opfs in a storage state".into());
         }
         context.cookies.clear();
         add_cookies(context, &self.cookies)?;

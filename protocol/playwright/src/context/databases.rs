@@ -8,7 +8,7 @@ use crate::script::{thrown_in, values};
 
 fn convert(direction: &'static str, databases: Value) -> Result<Value> {
     let realm = Realm::pristine();
-    let failed = |error: Error| tine_js::Throw::Error(error.message.into());
+    let failed = |error: Error| tine_js::Throw::Error(error.message);
     let encode = realm.function("", 1, move |call| {
         values::serialize(call.realm(), call.argument(0)).map(|text| Value::string(&text)).map_err(failed)
     });

@@ -52,7 +52,7 @@ async fn storage_state(_: &Call, mut wanted: FxHashMap<String, Json>) -> Result<
     for (origin, indexed_db) in if wants_databases { super::databases::save(&context)? } else { Vec::new() } {
         match state.origins.iter_mut().find(|saved| saved.origin == origin) {
             Some(saved) => saved.indexed_db = indexed_db,
-            None => state.origins.push(SavedOrigin { origin, local_storage: Vec::new(), indexed_db }),
+            None => state.origins.push(SavedOrigin { origin, indexed_db, ..SavedOrigin::default() }),
         }
     }
     Ok(json!(state))
