@@ -129,3 +129,16 @@ test('the client may open a file, and a site may not', async (t) => {
   await page.goto(new URL('../package.json', import.meta.url).href);
   assert.match(await page.textContent('body'), /"devDependencies"/);
 });
+
+test('a page that stops while it waits for a deferred script never loads', async (t) => {
+  const page = await fixture.newPage(t);
+  const asked = new Promise((resolve) => page.route('**/late.js', resolve));
+  await page.route('**/stopping', (route) => route.fulfill({ contentType: 'text/html', body: '<body onload="ran = true"><script defer src=late.js></script>' }));
+  await page.goto(`${fixture.site.origin}/stopping`, { waitUntil: 'commit' });
+  const route = await asked;
+  await page.waitForFunction(() => document.readyState === 'interactive');
+  await page.evaluate(() => window.stop());
+  await route.fulfill({ contentType: 'text/javascript', body: 'ran = true' });
+  await page.waitForTimeout(100);
+  assert.deepEqual(await page.evaluate(() => [document.readyState, 'ran' in window]), ['complete', false]);
+});

@@ -85,6 +85,12 @@ pub(crate) fn abort(document: &Document) -> bool {
     active_parser(document).map(|parser| parser.stop()).is_some()
 }
 
+/// Drops the deferred scripts that have not run and the events that end a load. Returns whether there were any.
+pub(crate) fn abort_the_end(document: &Document) -> bool {
+    let work = document.attached("finishing", Finishing::default).work.take();
+    work.map(Spawned::cancel).is_some() && document.ready_state.get() != ReadyState::Complete
+}
+
 impl DocumentParser {
     pub(crate) fn start(window: &Gc<Window>, is_script_created: bool) -> Rc<DocumentParser> {
         let parser = Rc::new(DocumentParser {
@@ -263,7 +269,7 @@ impl Document {
             return Ok(None);
         }
         abort(self);
-        self.attached("finishing", Finishing::default).work.take().into_iter().for_each(Spawned::cancel);
+        abort_the_end(self);
         let nodes: Vec<_> = dom().shadow_including_descendants(self.id).filter_map(existing_node).collect();
         nodes.iter().for_each(|node| drop(node.listeners.take()));
         write(|dom| {

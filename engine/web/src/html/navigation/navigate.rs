@@ -12,7 +12,7 @@ use super::{api, load, session_history};
 use crate::browser::{self, BrowserEvent, Frame, Id, Milestone};
 use crate::event_loop::{self, clock};
 use crate::fetch::{self, CacheMode, Destination, Request, Requester};
-use crate::html::script;
+use crate::html::{parser, script};
 use crate::prelude::*;
 use crate::security::csp::{self, Inline};
 use crate::security::sandbox;
@@ -188,7 +188,7 @@ pub fn stop(frame: &Rc<Frame>) {
         if frame.loading.cancel_navigation() {
             drop_navigation(&frame);
         }
-        if crate::html::parser::abort(&frame.document()) {
+        if parser::abort(&frame.document()) || parser::abort_the_end(&frame.document()) {
             frame.document().advance_to(crate::dom::ReadyState::Complete);
             drop_navigation(&frame);
         }
