@@ -52,3 +52,16 @@ test('Puppeteer types, clicks, takes a screenshot and opens pages', async (t) =>
   await context.close();
   assert.equal((await browser.pages()).length, 1);
 });
+
+test('a raw client finds nodes by their ids', async (t) => {
+  const browser = await puppeteer.connect({ browserWSEndpoint: tine.endpoint });
+  t.after(() => browser.disconnect());
+  const session = await (await browser.pages())[0].createCDPSession();
+  const { root: { nodeId, nodeName, children } } = await session.send('DOM.getDocument');
+  assert.deepEqual([nodeName, children.at(-1).localName], ['#document', 'html']);
+  const found = await session.send('DOM.querySelector', { nodeId, selector: 'output' });
+  assert.equal((await session.send('DOM.describeNode', found)).node.nodeName, 'OUTPUT');
+  assert.equal((await session.send('DOM.querySelectorAll', { nodeId, selector: 'tbody tr' })).nodeIds.length, 50);
+  assert.deepEqual(await session.send('DOM.querySelector', { nodeId, selector: 'video' }), { nodeId: 0 });
+  await assert.rejects(session.send('DOM.querySelector', { nodeId, selector: '[' }), /DOM Error while querying/);
+});

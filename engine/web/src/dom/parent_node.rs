@@ -106,7 +106,7 @@ impl Node {
         Ok(select_descendants(self.id, selectors, 1)?.pop().map(node))
     }
 
-    fn query_selector_all(&self, selectors: &str) -> Result<NodeList> {
+    pub fn query_selector_all(&self, selectors: &str) -> Result<NodeList> {
         select_descendants(self.id, selectors, usize::MAX).map(NodeList::fixed)
     }
 }

@@ -144,10 +144,10 @@ impl Client {
     fn post_message(&self, realm: Realm, message: Value, transfer: TransferArgument) -> Result<()> {
         let (message, id) = (Serialized::with_transfer(realm, message, &transfer.0)?, self.info.id.clone());
         errand::send(realm, move |sender| {
-            if let Environment::Worker(version) = sender {
-                if let Some(frame) = version.frame_of(&id) {
-                    container::receive(&frame.window(), version.info(), message);
-                }
+            if let Environment::Worker(version) = sender
+                && let Some(frame) = version.frame_of(&id)
+            {
+                container::receive(&frame.window(), version.info(), message);
             }
         });
         Ok(())
