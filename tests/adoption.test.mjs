@@ -121,6 +121,33 @@ for (const [name, script] of Object.entries(UNREPEATABLE)) {
   });
 }
 
+test('an answer that the test holds back reaches a real load, once', async (t) => {
+  let held;
+  const style = (_, response) => {
+    response.writeHead(200, { 'content-type': 'text/css' }).write('p { color: ');
+    if (held) held.push(response);
+    else response.end('red }');
+  };
+  const app = await learn(t, 'show("up")', { body: '<iframe srcdoc="<link rel=stylesheet href=/held.css><p>"></iframe>', routes: { '/held.css': style } });
+  assert.deepEqual(await app.visit(), ['up', true]);
+  held = [];
+  const before = (page) => page.on('domcontentloaded', () => held[0].end('red }'));
+  const after = (page) => expect(page.frameLocator('iframe').locator('p')).toHaveCSS('color', 'rgb(255, 0, 0)');
+  assert.deepEqual(await app.visit({ before, after }), ['up', false]);
+  assert.equal(held.length, 1);
+});
+
+test('a second goto replaces one that waits for the server', async (t) => {
+  let onAsked;
+  const front = (_, response) => (onAsked ? onAsked() : response.writeHead(200, { 'content-type': 'text/html' }).end('<p>up'));
+  const app = await learn(t, '', { routes: { '/': front } });
+  const [page, asked] = [await app.newPage(), new Promise((resolve) => (onAsked = resolve))];
+  const first = assert.rejects(page.goto('/'), /ERR_ABORTED/);
+  await asked;
+  assert.equal(await (await page.goto('/data')).text(), 'old');
+  await first;
+});
+
 test('--no-adopt learns nothing', async (t) => {
   const app = await learn(t, 'show("up")', { args: ['--no-adopt'] });
   for (let visit = 0; visit < 4; visit++) assert.deepEqual(await app.visit(), ['up', false]);

@@ -14,6 +14,8 @@ const BUFFERED_CHUNKS: usize = 64;
 pub(crate) type Chunk = Result<Option<Bytes>, NetError>;
 
 pub struct Body {
+    /// Comes before the supply.
+    unread: Option<Bytes>,
     supply: Supply,
     /// Counted by the network thread.
     pub(crate) wire_size: Arc<AtomicUsize>,
@@ -34,7 +36,12 @@ struct Copy {
 impl From<Bytes> for Body {
     fn from(bytes: Bytes) -> Body {
         let wire_size = Arc::new(bytes.len().into());
-        Body { supply: Supply::Whole(Some(bytes).filter(|bytes| !bytes.is_empty())), wire_size, copy: None }
+        Body {
+            unread: None,
+            supply: Supply::Whole(Some(bytes).filter(|bytes| !bytes.is_empty())),
+            wire_size,
+            copy: None,
+        }
     }
 }
 
@@ -42,7 +49,12 @@ impl Body {
     /// A body whose chunks come from another thread, which ends it with `Ok(None)`.
     pub fn channel() -> (mpsc::Sender<Chunk>, Body) {
         let (chunks, arriving) = mpsc::channel(BUFFERED_CHUNKS);
-        (chunks, Body { supply: Supply::Arriving(arriving), wire_size: Arc::default(), copy: None })
+        (chunks, Body { unread: None, supply: Supply::Arriving(arriving), wire_size: Arc::default(), copy: None })
+    }
+
+    /// Puts back what has been read of it.
+    pub fn after(self, read: Bytes) -> Body {
+        Body { unread: Some(read).filter(|read| !read.is_empty()), ..self }
     }
 
     /// The bytes that have come so far, before they were decoded.
@@ -58,6 +70,7 @@ impl Body {
     /// The next chunk, or `None` at the end.
     pub async fn next(&mut self) -> Chunk {
         let chunk = match &mut self.supply {
+            _ if self.unread.is_some() => self.unread.take(),
             Supply::Whole(bytes) => bytes.take(),
             Supply::Arriving(chunks) => chunks.recv().await.unwrap_or(Err(NetError::STOPPED))?,
         };

@@ -2,17 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use futures::future::{Either, select};
+use futures::FutureExt;
 use sha2::{Digest, Sha256};
 use tine_driver::replay::{Answers, OfflineBoot, Recorder, Recording};
 use tine_web::browser::Milestone;
-use tine_web::event_loop::clock;
+use tine_web::event_loop::{Gate, GateHold, clock};
 use tine_web::fetch::{Embargo, Retold};
 
 use crate::context::{self, Options};
 use crate::prelude::*;
 
 const MAX_AGE_MS: f64 = 60_000.0;
+
+/// A test may hold an answer back until the page has got somewhere, so a silent server means a real load.
+const MAX_SILENCE: Duration = Duration::from_secs(1);
 
 /// Every time zone's date changes at a multiple of this.
 const DATE_STEP_MS: f64 = 15.0 * 60_000.0;
@@ -71,6 +74,10 @@ struct Adoption {
     options: RefCell<String>,
     /// Until the first `goto`, with whether the daemon wants a lesson.
     report: RefCell<Option<(Report, bool)>>,
+    /// Dropped to end a verification early.
+    patience: RefCell<Option<GateHold>>,
+    /// Closed during a verification, so that a later `goto` still begins after the first.
+    turn: Gate,
 }
 
 static ADOPTION: Local<Adoption> = Local::new(Adoption::default);
@@ -123,6 +130,7 @@ pub fn watch(wants_lesson: bool, report: impl FnOnce(FirstLoad) + 'static) {
 fn give_up(obstacle: String) {
     let adoption = ADOPTION.get();
     adoption.obstacle.borrow_mut().get_or_insert(obstacle);
+    adoption.patience.take();
     if let Some(boot) = adoption.boot.take() {
         boot.offline.discard();
         tine_web::resume();
@@ -173,14 +181,19 @@ pub(crate) enum Start {
     Real(Option<Box<RealLoad>>),
 }
 
-/// The running clock stands still during a verification, so this takes a thread.
-async fn real_time_limit(limit_ms: f64) {
-    let (done, wait) = futures::channel::oneshot::channel::<()>();
-    let Some(limit) = Duration::try_from_secs_f64(limit_ms / 1000.0).ok().filter(|limit| !limit.is_zero()) else {
-        return std::future::pending().await;
-    };
-    std::thread::spawn(move || drop((std::thread::sleep(limit), done)));
-    let _ = wait.await;
+/// Resolves once the server has been silent for too long, or at the limit, which 0 turns off.
+async fn silence(has_heard: &Cell<bool>, limit_ms: f64) {
+    let limit = Duration::try_from_secs_f64(limit_ms / 1000.0).ok().filter(|limit| !limit.is_zero());
+    let started = Instant::now();
+    while let Some(left) = limit.unwrap_or(Duration::MAX).checked_sub(started.elapsed()) {
+        // The running clock stands still during a verification, so this takes a thread.
+        let (done, wait) = futures::channel::oneshot::channel::<()>();
+        std::thread::spawn(move || drop((std::thread::sleep(left.min(MAX_SILENCE)), done)));
+        let _ = wait.await;
+        if !has_heard.take() {
+            return;
+        }
+    }
 }
 
 /// Fails with the reason why not, and whether that is the boot's fault.
@@ -210,20 +223,27 @@ async fn verify(
         }
         _ => {}
     }
-    let (started, mut is_same) = (Instant::now(), false);
-    if let Either::Left((verified, _)) =
-        select(std::pin::pin!(boot.offline.verify()), std::pin::pin!(real_time_limit(limit_ms))).await
-    {
-        (*answers, is_same) = verified;
-    }
+    let (started, has_heard, given_up, _turn) =
+        (Instant::now(), Cell::new(false), Gate::default(), adoption.turn.hold());
+    adoption.patience.replace(Some(given_up.hold()));
+    let is_same = futures::select_biased! {
+        is_same = boot.offline.verify(answers, &has_heard).fuse() => Some(is_same),
+        () = given_up.opened().fuse() => None,
+        () = silence(&has_heard, limit_ms).fuse() => None,
+    };
     progress.spend(started.elapsed().as_secs_f64() * 1000.0);
     let boot = waiting()?;
     let flaw = *boot.offline.flaw.borrow();
-    if is_same && flaw.is_none() { Ok(boot) } else { Err(("the server's answers have changed".into(), true)) }
+    match is_same {
+        Some(true) if flaw.is_none() => Ok(boot),
+        Some(_) => Err(("the server's answers have changed".into(), true)),
+        None => Err(("the server has held an answer back".into(), false)),
+    }
 }
 
 /// Comes before each `goto`. `is_plain` is false for one that a template would not have repeated.
 pub(crate) async fn start(call: &Call, url: &Url, is_plain: bool) -> Result<Start> {
+    ADOPTION.get().turn.opened().await;
     let Some((report, wants_lesson)) = ADOPTION.get().report.take() else { return Ok(Start::Real(None)) };
     let (progress, mut answers) = (call.progress()?, Answers::default());
     let Some(name) = BootName::new(&ADOPTION.get().options.borrow(), url) else {

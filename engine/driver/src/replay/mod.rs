@@ -2,6 +2,7 @@
 //! `docs/adoption.md` gives the rules.
 
 mod fingerprint;
+mod live;
 mod offline;
 mod recording;
 mod verification;

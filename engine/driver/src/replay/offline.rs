@@ -101,10 +101,10 @@ impl OfflineBoot {
         embargo.answer.replace(Some(Rc::new(move |request| {
             let Some((head, body)) = recording.answer(&request.url) else {
                 boot.spoil("its load needs a request that cannot be recorded");
-                return Some(Err(NetError::FAILED));
+                return Some(Box::pin(std::future::ready(Err(NetError::FAILED))));
             };
             boot.asked.borrow_mut().push(Asked { request: request.clone(), head: head.clone(), body: body.clone() });
-            Some(Ok(head.into_response(body.into())))
+            Some(Box::pin(std::future::ready(Ok(head.into_response(body.into())))))
         })));
     }
 

@@ -1,13 +1,12 @@
 //! Asks the server what an offline boot took from its recording.
 
-use bytes::Bytes;
 use futures::future::join_all;
 use http::header::{self, HeaderName};
-use tine_net::NetError;
 use tine_web::browser::Context;
 use tine_web::fetch::{Embargo, Network, ResponseHead};
 
 use super::OfflineBoot;
+use super::live::Live;
 use super::offline::Asked;
 use super::recording::key;
 use crate::prelude::*;
@@ -18,15 +17,13 @@ fn may_differ(name: &HeaderName) -> bool {
         || name == "keep-alive"
 }
 
-type Answer = Result<(ResponseHead, Bytes), NetError>;
-
-/// The server's live answers, each with its request.
+/// The server's answers, in the order of the boot's requests.
 #[derive(Default)]
-pub struct Answers(Vec<(tine_net::Request, Answer)>);
+pub struct Answers(Vec<Live>);
 
 impl Asked {
-    fn is_repeated_by(&self, answer: &Answer) -> bool {
-        let Ok((head, body)) = answer else { return false };
+    fn is_repeated_by(&self, live: &Live) -> bool {
+        let Some((head, body)) = live.whole() else { return false };
         let lasting = |head: &ResponseHead| {
             head.headers
                 .iter()
@@ -35,38 +32,33 @@ impl Asked {
                 .collect::<Vec<_>>()
         };
         // A page reads no body of a redirect or of a resource that has failed, so none was recorded.
-        let has_same_body = *body == self.body || self.body.is_empty() && !head.status.is_success();
+        let has_same_body = body == self.body || self.body.is_empty() && !head.status.is_success();
         head.status == self.head.status && lasting(head) == lasting(&self.head) && has_same_body
     }
 }
 
 impl OfflineBoot {
-    /// Gives the answers that it has got, and whether all are the recorded ones. It stops at the first stage that differs.
-    pub async fn verify(&self) -> (Answers, bool) {
-        let network = Network::of(&self.page.context);
-        let client = network.client(&self.page.emulation.borrow());
-        let ask = async |request: tine_net::Request| {
-            let answer = async {
-                let (head, mut body) = ResponseHead::split(request.url.clone(), client.send(request.clone()).await?);
-                Ok((head, body.read_all().await?))
-            };
-            let answer: Answer = answer.await;
-            (request, answer)
+    /// Whether all answers are the recorded ones. It stops at the first stage that differs, and may be dropped at any time.
+    pub async fn verify(&self, Answers(answers): &mut Answers, has_heard: &Cell<bool>) -> bool {
+        let ask = |asked: &Asked| {
+            let (page, request) = (self.page.clone(), asked.request.clone());
+            Live::new(request.clone(), async move {
+                let network = Network::of(&page.context);
+                let client = network.client(&page.emulation.borrow());
+                client.send(request).await
+            })
         };
-        let (mut answers, count) = (Vec::new(), self.asked.borrow().len());
-        while answers.len() < count {
+        while answers.len() < self.asked.borrow().len() {
             // The server must have given a document, or a redirect, before it is asked for what follows from that.
             let leads_on = |asked: &Asked| asked.head.status.is_redirection() || asked.head.essence() == "text/html";
-            let stage: Vec<_> =
-                (self.asked.borrow()[answers.len()..].split_inclusive(leads_on).next().into_iter().flatten())
-                    .map(|asked| asked.request.clone())
-                    .collect();
-            answers.extend(join_all(stage.into_iter().map(&ask)).await);
-            if !self.asked.borrow().iter().zip(&answers).all(|(asked, (_, answer))| asked.is_repeated_by(answer)) {
-                return (Answers(answers), false);
+            let done = answers.len();
+            answers.extend(self.asked.borrow()[done..].split_inclusive(leads_on).next().into_iter().flatten().map(ask));
+            join_all(answers[done..].iter_mut().map(|live| live.complete(has_heard))).await;
+            if !self.asked.borrow().iter().zip(&*answers).skip(done).all(|(asked, live)| asked.is_repeated_by(live)) {
+                return false;
             }
         }
-        (Answers(answers), true)
+        true
     }
 
     /// Reports the boot's requests that `is_wanted` picks, as if they were made now.
@@ -74,8 +66,8 @@ impl OfflineBoot {
         self.is_adopted.set(true);
         let mut hops: Vec<_> = self.hops.borrow_mut().extract_if(.., |hop| is_wanted(hop)).collect();
         for hop in &mut hops {
-            let live = answers.0.iter().find(|(request, _)| key(&request.url) == key(&hop.request.url));
-            hop.head.iter_mut().zip(live.and_then(|(_, answer)| answer.as_ref().ok())).for_each(|(head, (live, _))| {
+            let live = answers.0.iter().find(|live| key(&live.request.url) == key(&hop.request.url));
+            hop.head.iter_mut().zip(live.and_then(Live::whole)).for_each(|(head, (live, _))| {
                 (head.headers, head.source) = (live.headers.clone(), live.source);
             });
         }
@@ -89,13 +81,13 @@ impl Answers {
         let left = RefCell::new(self.0);
         Embargo::of(context).answer.replace(Some(Rc::new(move |request| {
             let mut left = left.borrow_mut();
-            let is_same = |(own, _): &(tine_net::Request, Answer)| {
+            let is_same = |Live { request: own, .. }: &Live| {
                 key(&own.url) == key(&request.url)
                     && own.method == request.method
                     && own.headers.get(header::COOKIE) == request.headers.get(header::COOKIE)
             };
             let index = left.iter().position(is_same)?;
-            Some(left.remove(index).1.map(|(head, body)| head.into_response(body.into())))
+            Some(Box::pin(left.remove(index).into_response()))
         })));
     }
 }

@@ -1,5 +1,6 @@
 //! Lets a context load without the network: some requests wait, and others are answered from a record.
 
+use futures::future::LocalBoxFuture;
 use tine_net::NetError;
 
 use super::Request;
@@ -8,7 +9,8 @@ use crate::event_loop::{Gate, GateHold};
 use crate::prelude::*;
 
 type Holds = dyn Fn(&Request) -> Result<bool, NetError>;
-type Answer = dyn Fn(&tine_net::Request) -> Option<Result<tine_net::Response, NetError>>;
+type Answering = LocalBoxFuture<'static, Result<tine_net::Response, NetError>>;
+type Answer = dyn Fn(&tine_net::Request) -> Option<Answering>;
 
 /// Kept in a context's state.
 #[derive(Default)]
@@ -41,7 +43,7 @@ impl Embargo {
         Ok(())
     }
 
-    pub(super) fn answer_for(&self, request: &tine_net::Request) -> Option<Result<tine_net::Response, NetError>> {
+    pub(super) fn answer_for(&self, request: &tine_net::Request) -> Option<Answering> {
         self.answer.borrow().as_ref()?(request)
     }
 }

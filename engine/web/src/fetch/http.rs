@@ -110,7 +110,7 @@ impl Fetch {
             self.exchange.report_wire_headers(&outgoing.headers);
             let client = network.client(&page.emulation.borrow());
             let response = match super::Embargo::of(&page.context).answer_for(&outgoing) {
-                Some(answer) => answer?,
+                Some(answer) => answer.await?,
                 None => client.send(outgoing).await?,
             };
             if !page.emulation.borrow().ignores_certificate_errors {
