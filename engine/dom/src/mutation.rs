@@ -6,6 +6,9 @@ use crate::{Change, Damage, Dom, DomError, NodeData, NodeFlags, NodeId, NodeList
 
 type Subtree = SmallVec<[NodeId; 16]>;
 
+/// Each insertion walks its ancestors, so a tree costs the square of its depth.
+const MAX_DEPTH: usize = 10_000;
+
 impl Dom {
     /// <https://dom.spec.whatwg.org/#concept-node-pre-insert>
     pub fn pre_insert(&mut self, parent: NodeId, node: NodeId, before: Option<NodeId>) -> Result<(), DomError> {
@@ -120,6 +123,9 @@ impl Dom {
             std::iter::successors(Some(parent), |&id| self[id].parent.or(self[id].owning_element()));
         if self.ownership_root(parent) == self.ownership_root(node) && hosts_and_parents.any(|id| id == node) {
             return DomError::hierarchy("The new child element contains the parent.");
+        }
+        if self.ancestors(parent).nth(MAX_DEPTH).is_some() {
+            return DomError::hierarchy("The parent is past Tine's limit of 10,000 levels of nesting.");
         }
         if before.is_some_and(|before| self[before].parent != Some(parent)) {
             return DomError::not_found(match replaced {

@@ -9,7 +9,7 @@ use crate::prelude::*;
 enum Stage {
     Sent(LocalBoxFuture<'static, Result<Response, NetError>>),
     Failed(NetError),
-    Answered { head: ResponseHead, read: Vec<u8>, rest: Option<Body> },
+    Answered { head: Box<ResponseHead>, read: Vec<u8>, rest: Option<Body> },
 }
 
 pub(super) struct Live {
@@ -29,7 +29,7 @@ impl Live {
                 Stage::Sent(sending) => {
                     self.stage = sending.await.map_or_else(Stage::Failed, |response| {
                         let (head, body) = ResponseHead::split(self.request.url.clone(), response);
-                        Stage::Answered { head, read: Vec::new(), rest: Some(body) }
+                        Stage::Answered { head: Box::new(head), read: Vec::new(), rest: Some(body) }
                     });
                 }
                 Stage::Answered { read, rest, .. } => {
