@@ -121,6 +121,11 @@ for (const [name, script] of Object.entries(UNREPEATABLE)) {
   });
 }
 
+test('a boot that renders in a chain of timeouts after load is adopted', async (t) => {
+  const app = await learn(t, `onload = () => setTimeout(() => setTimeout(() => show('up')))`);
+  assert.deepEqual(await app.visit(), ['up', true]);
+});
+
 test('an answer that the test holds back reaches a real load, once', async (t) => {
   let held;
   const style = (_, response) => {

@@ -9,8 +9,9 @@ use crate::inspector::inspect_tree;
 use crate::prelude::*;
 use crate::read::field_value;
 
-/// A value that a boot has drawn may only show once a timer has run.
-const AFTERMATH_MS: f64 = 1500.0;
+/// The pauses before each look. At `load` itself two replays race with their short timers, and a value that a boot has
+/// drawn may only show once a long one has run.
+const PAUSES_MS: [f64; 2] = [35.0, 1500.0];
 
 impl OfflineBoot {
     fn hash_state(&self, hasher: &mut impl Hasher) {
@@ -36,10 +37,12 @@ impl OfflineBoot {
     /// Of its text, held requests, cookies and storage, now and a little later. The page is of no use afterwards.
     pub async fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.hash_state(&mut hasher);
         tine_web::event_loop::fast_forward::enable();
-        let _unless_it_has_closed = Progress::new(&self.page, 0.0).sleep(AFTERMATH_MS).await;
-        self.hash_state(&mut hasher);
+        for pause in PAUSES_MS {
+            let _unless_it_has_closed = Progress::new(&self.page, 0.0).sleep(pause).await;
+            self.run_what_is_due().await;
+            self.hash_state(&mut hasher);
+        }
         hasher.finish()
     }
 }

@@ -13,6 +13,9 @@ use crate::prelude::*;
 use crate::{let_page_finish, navigation};
 
 const LOAD_LIMIT_MS: f64 = 5000.0;
+/// A timeout of no delay is due within this.
+const NO_DELAY_MS: f64 = 1.0;
+const MAX_DUE_ROUNDS: usize = 8;
 
 /// What a page has told the console, or thrown.
 pub struct Utterance {
@@ -67,10 +70,7 @@ impl OfflineBoot {
         if navigation::go_to(&progress, &page.main_frame, boot.url.as_str(), Milestone::Load).await.is_err() {
             boot.spoil("its load needs a request that cannot be recorded");
         }
-        // What is queued would run before a client could look.
-        let_page_finish().await;
-        rendering::run_requested_frame();
-        let_page_finish().await;
+        boot.run_what_is_due().await;
         tine_web::cssom_view::page_areas(page);
         if tine_web::random_draws() != draws {
             boot.spoil("it draws from crypto");
@@ -83,6 +83,19 @@ impl OfflineBoot {
 
     pub fn spoil(&self, flaw: &'static str) {
         self.flaw.borrow_mut().get_or_insert(flaw);
+    }
+
+    /// Runs what would have run before a client could look: queued tasks, a frame, and timeouts without a delay.
+    pub(super) async fn run_what_is_due(&self) {
+        for _ in 0..MAX_DUE_ROUNDS {
+            let_page_finish().await;
+            rendering::run_requested_frame();
+            let_page_finish().await;
+            if tine_web::event_loop::is_idle() && !tine_web::event_loop::has_timer_within(NO_DELAY_MS, false) {
+                return;
+            }
+            let _unless_it_has_closed = Progress::new(&self.page, 0.0).sleep(NO_DELAY_MS).await;
+        }
     }
 
     fn cut_off(self: &Rc<Self>, context: &Context, recording: Rc<Recording>) {
