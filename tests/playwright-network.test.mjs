@@ -135,3 +135,11 @@ test('a trace has actions, logs, errors, snapshots, the console and the network'
   assert.ok(of('frame-snapshot').every((event) => namedAt(event.snapshot.snapshotName) < events.indexOf(event)), 'viewers need the name first');
   assert.equal(typeof snapshots.at(-1).html[0][0], 'number', 'a page that has not changed is only referred to');
 });
+
+test("a route's headers follow a redirect, without the type of a dropped body", async (t) => {
+  const page = await (await useRelay(t, ROUTES)).newPage();
+  await page.goto('/');
+  await page.route('**/sign-in', (route) => route.continue({ headers: { ...route.request().headers(), 'x-team': 'a' } }));
+  const sent = await page.evaluate(async () => (await fetch('/sign-in', { method: 'POST', body: 'dropped' })).json());
+  assert.deepEqual([sent.method, sent['x-team'], sent['content-type']], ['GET', 'a', undefined]);
+});

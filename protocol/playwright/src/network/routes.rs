@@ -114,8 +114,12 @@ pub(super) fn decide(exchange: &Exchange, request: Request) -> LocalBoxFuture<'s
         return at_once(pass_preflight(&request));
     }
     let Some(hop) = Hop::of(exchange) else { return at_once(Interception::Send(request)) };
-    if hop.previous.as_ref().is_some_and(|previous| !previous.is_rerouted.get()) {
-        let routed = hop.routed_headers.borrow();
+    if let Some(previous) = hop.previous.as_ref().filter(|previous| !previous.is_rerouted.get()) {
+        let mut routed = hop.routed_headers.borrow_mut();
+        // A redirect that changes the method drops the body.
+        if let Some(routed) = routed.as_mut().filter(|_| previous.method != hop.method) {
+            routed.remove(header::CONTENT_TYPE);
+        }
         return at_once(Interception::Send(routed.iter().fold(request, with_headers)));
     }
     let (page, context) = (PageState::of(&hop.page), ContextState::of(&hop.page.context));
