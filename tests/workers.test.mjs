@@ -1,4 +1,4 @@
-// Service workers as clients see them, and across a fork.
+// Workers as clients see them, and across a fork.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isChromium, useBrowser } from './lib/browser.mjs';
@@ -27,6 +27,8 @@ const browser = useBrowser({ routes: {
   '/data': 'from the server',
   '/service.js': SERVICE,
   '/shared.js': 'let count = 0; onconnect = ({ source }) => { source.onmessage = () => source.postMessage(++count); };',
+  '/outer.js': 'inner = new Worker("inner.js"); inner.onmessage = ({ data }) => postMessage(data); onmessage = () => inner.postMessage(0);',
+  '/inner.js': 'fetch("/data").then((response) => response.text()).then(console.log); onmessage = () => postMessage(navigator.onLine);',
   '/importer.js': 'importScripts("edition.js")',
   '/edition.js': (_, response) => response.writeHead(200, { 'content-type': 'text/javascript' }).end(`// ${edition}`),
 } });
@@ -88,4 +90,28 @@ test('service and shared workers go on in each fork, with their state and caches
   t.after(tine.stop);
   const script = 'Promise.all([ask("/count"), ask("/cached"), ask("/relayed"), askShared()])';
   for (let i = 0; i < 3; i++) assert.deepEqual(await evaluateInFork(tine.endpoint, script), ['2', 'from the server', 'from the server', 2]);
+});
+
+test("a worker's worker is routed, heard and listed until it ends", async (t) => {
+  const page = await browser.newPage(t, { serviceWorkers: 'block' });
+  await page.goto(`${browser.site.origin}/data`);
+  await page.route('**/data', (route) => route.fulfill({ body: 'routed' }));
+  const [message] = await Promise.all([page.waitForEvent('console'), page.evaluate('void (outer = new Worker("outer.js"))')]);
+  assert.equal(message.text(), 'routed');
+  const [outer, inner] = page.workers();
+  assert.equal(await inner.evaluate('location.pathname'), '/inner.js');
+  await Promise.all([inner.waitForEvent('close'), outer.evaluate('inner.terminate()')]);
+});
+
+test('running workers know when the page is offline', async (t) => {
+  const page = await browser.newPage(t);
+  await page.goto(`${browser.site.origin}/data`);
+  await page.evaluate('void (workers = [new Worker("inner.js"), new Worker("outer.js")])');
+  const ask = () => page.evaluate(() => Promise.all(workers.map((worker) => new Promise((resolve) => {
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.postMessage(0);
+  }))));
+  assert.deepEqual(await ask(), [true, true]);
+  await page.context().setOffline(true);
+  assert.deepEqual(await ask(), [false, false]);
 });

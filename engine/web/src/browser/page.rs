@@ -98,6 +98,7 @@ impl Page {
         let was_offline = self.emulation.borrow().is_offline;
         change(&mut self.emulation.borrow_mut());
         super::regional::note(&self.emulation.borrow());
+        crate::workers::follow_emulation(self);
         crate::html::rendering::request_frame();
         if self.emulation.borrow().is_offline != was_offline {
             for window in self.frames().iter().map(|frame| frame.window()) {

@@ -74,11 +74,13 @@ impl GlobalScope {
         }
     }
 
-    /// Its page's, or for a worker that of the page when it started.
+    /// Its page's, of which a worker has a copy.
     pub fn emulation(&self) -> browser::Emulation {
         let realm = self.realms.borrow().first().map(|entry| entry.1.get());
         let of_page = realm.and_then(|realm| Some(realm.global_native::<Window>()?.page()?.emulation.borrow().clone()));
-        of_page.or_else(|| Some(realm?.global_native::<WorkerGlobalScope>()?.emulation.clone())).unwrap_or_default()
+        of_page
+            .or_else(|| Some(realm?.global_native::<WorkerGlobalScope>()?.emulation.borrow().clone()))
+            .unwrap_or_default()
     }
 
     pub fn realms(&self) -> Vec<Held<Realm>> {

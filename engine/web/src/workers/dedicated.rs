@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use futures::StreamExt;
 
 use super::launch::{self, Launch, Script, WorkerOptions};
+use super::nested::Nested;
 use super::scope::{self, Evaluation, ToOwner};
 use super::{WorkerGlobalScope, WorkerHandle, WorkerKind};
 use crate::dom::events::dispatch;
@@ -56,6 +57,10 @@ impl Worker {
         })?;
         this.handle.replace(Some(handle.clone()));
         this.unsent.take().into_iter().for_each(|message| send(&handle, message));
+        let evaluated = match owner.cast::<WorkerGlobalScope>() {
+            Some(owner) => Some(Nested::introduce(&owner, &handle).await),
+            None => None,
+        };
         let policies = script.policies(&owner);
         handle.evaluate(script, policies).await;
 
@@ -74,7 +79,11 @@ impl Worker {
                     }
                 }
                 ToOwner::Evaluated(Evaluation::Unavailable) => return None,
-                ToOwner::Evaluated(_) => handle.note_evaluated(),
+                ToOwner::Evaluated(_) => {
+                    handle.note_evaluated();
+                    evaluated.iter().for_each(|report| _ = report.unbounded_send(()));
+                }
+                ToOwner::Nested(nested) => nested.pass_up(&owner),
                 ToOwner::Closed | ToOwner::Errand(_) => break,
             }
             event_loop::next_task().await;

@@ -10,6 +10,7 @@ mod caches;
 mod dedicated;
 mod exposure;
 mod launch;
+mod nested;
 mod scope;
 mod service;
 mod shared;
@@ -27,4 +28,12 @@ pub(crate) fn close_context(context: &crate::browser::Context) {
     let is_own =
         |worker: &&std::rc::Rc<WorkerHandle>| worker.page.as_ref().is_some_and(|page| page.context.id == context.id);
     running_workers().iter().filter(is_own).for_each(WorkerHandle::terminate);
+}
+
+/// Passes a page's emulation on to its workers. Chromium fires neither `online` nor `offline` there.
+pub(crate) fn follow_emulation(page: &crate::browser::Page) {
+    for worker in running_workers().iter().filter(|worker| worker.page.as_ref().is_some_and(|own| own.id == page.id)) {
+        let emulation = page.emulation.borrow().clone();
+        worker.run(|| drop(WorkerGlobalScope::of(scope::own_realm()).emulation.replace(emulation)));
+    }
 }

@@ -42,6 +42,7 @@ pub(super) enum ToOwner {
     Uncaught(String, ErrorPlace),
     Evaluated(Evaluation),
     Errand(Errand),
+    Nested(super::nested::Nested),
     Closed,
 }
 
@@ -62,7 +63,7 @@ type Job = Box<dyn FnOnce(Realm)>;
 pub struct WorkerGlobalScope {
     base: GlobalScope,
     pub url: Url,
-    pub emulation: Emulation,
+    pub emulation: RefCell<Emulation>,
     pub(super) options: WorkerOptions,
     /// Whether `close()` has been called.
     pub(crate) is_closing: Cell<bool>,
@@ -78,7 +79,7 @@ impl Inheritance {
         let Inheritance { url, options, origin, policies, shared, emulation, owner } = self;
         let base = GlobalScope::new(origin, policies, Context::sharing(shared), clock::real());
         let ((is_closing, own_module), early_jobs) = (Default::default(), RefCell::new(Some(Vec::new())));
-        WorkerGlobalScope { base, url, emulation, options, is_closing, owner, own_module, early_jobs }
+        WorkerGlobalScope { base, url, emulation: emulation.into(), options, is_closing, owner, own_module, early_jobs }
     }
 }
 

@@ -37,7 +37,7 @@ pub struct WorkerHandle {
     pub id: Id,
     pub kind: WorkerKind,
     pub url: Url,
-    /// The page that its owner is in, if that is a document. For a shared or service worker, its page in the
+    /// The page that it works for, and `None` on a worker's thread. For a shared or service worker, its page in the
     /// background, which has the same id.
     pub page: Option<Rc<Page>>,
     /// Whether its script has run.
@@ -51,7 +51,14 @@ pub struct WorkerHandle {
     wakeups: Arc<OnceLock<SharedWakeups>>,
 }
 
-/// The workers that this VM owns.
+/// What another thread needs of a [`WorkerHandle`] to make one of its own.
+pub(super) struct Remote {
+    url: Url,
+    jobs: UnboundedSender<Job>,
+    wakeups: Arc<OnceLock<SharedWakeups>>,
+}
+
+/// The workers that this VM owns, and on the pages' thread also those that their workers own.
 static OWNED: Local<RefCell<Vec<Rc<WorkerHandle>>>> = Local::new(RefCell::default);
 
 /// On a worker's own VM: whether its thread is to end so that the process can fork.
@@ -83,12 +90,27 @@ impl WorkerHandle {
             event_loop::spawn(run_jobs(queued));
             run(vm, flag)
         })?;
-        let residence = RefCell::new(Some(residence));
+        let handle = WorkerHandle::register(kind, page, Remote { url, jobs, wakeups }, is_terminated);
+        handle.residence.replace(Some(residence));
+        Ok(handle)
+    }
+
+    /// Makes a handle that has no thread to park.
+    pub(super) fn register(
+        kind: WorkerKind,
+        page: Option<Rc<Page>>,
+        Remote { url, jobs, wakeups }: Remote,
+        is_terminated: Arc<AtomicBool>,
+    ) -> Rc<WorkerHandle> {
         let id = page.as_ref().filter(|_| kind != WorkerKind::Dedicated).map_or_else(Id::next, |page| page.id);
-        let (start_gate, is_evaluated) = Default::default();
+        let (start_gate, is_evaluated, residence) = Default::default();
         let handle =
             WorkerHandle { id, kind, url, page, is_evaluated, start_gate, jobs, is_terminated, residence, wakeups };
-        Ok(OWNED.get().borrow_mut().push_mut(Rc::new(handle)).clone())
+        OWNED.get().borrow_mut().push_mut(Rc::new(handle)).clone()
+    }
+
+    pub(super) fn remote(&self) -> Remote {
+        Remote { url: self.url.clone(), jobs: self.jobs.clone(), wakeups: self.wakeups.clone() }
     }
 
     /// Whether it has run its script, and waits for something to happen.
