@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
+import { WebSocketServer } from 'ws';
 import { useBrowser } from './lib/browser.mjs';
 
 const LONG_TEXT = Array.from({ length: 50_000 }, (_, index) => index).join();
@@ -13,6 +14,10 @@ const counts = {};
 const fixture = useBrowser({ routes: {
   '/': '<a href="/note" download="note.txt">Save</a>',
   '/note': 'a note',
+  '/late-body'(_, response) {
+    response.writeHead(200, { 'content-type': 'text/html' }).flushHeaders();
+    setTimeout(() => response.end('<script>hasRun = true</script>'), 2);
+  },
   '/headers': (request, response) => response.end(JSON.stringify(request.headers)),
   '/counted'(request, response, url) {
     const count = (counts[url.search] = (counts[url.search] ?? 0) + 1);
@@ -141,4 +146,32 @@ test('a page that stops while it waits for a deferred script never loads', async
   await route.fulfill({ contentType: 'text/javascript', body: 'ran = true' });
   await page.waitForTimeout(100);
   assert.deepEqual(await page.evaluate(() => [document.readyState, 'ran' in window]), ['complete', false]);
+});
+
+test('an open WebSocket fires `error` if the server breaks the protocol, but not if it is lost', async (t) => {
+  const server = new WebSocketServer({ server: fixture.site.server });
+  t.after(() => server.close());
+  server.on('headers', (headers) => headers.push('Set-Cookie: socket=1'));
+  const faults = { '/lost': null, '/closing': null, '/opcode': [0x83, 0], '/text': [0x81, 1, 0xff] };
+  server.on('connection', (_, { socket, url }) => socket.removeAllListeners('data').once('data', () => {
+    if (faults[url]) socket.write(Buffer.from(faults[url]));
+    else socket.destroy();
+  }));
+  const page = await fixture.newPage(t);
+  await page.goto(fixture.site.origin);
+  const heard = await page.evaluate((paths) => Promise.all(paths.map((path) => new Promise((resolve) => {
+    const [socket, events] = [new WebSocket(path), []];
+    socket.onopen = () => (path === '/closing' ? socket.close() : socket.send('hello'));
+    socket.onerror = () => events.push('error');
+    socket.onclose = ({ code }) => resolve([...events, code]);
+  }))), Object.keys(faults));
+  assert.deepEqual(heard, [[1006], [1006], ['error', 1006], ['error', 1006]]);
+  assert.equal(await page.evaluate('document.cookie'), 'socket=1');
+});
+
+test("a popup's first script has run when the client hears of it, though the body came after the headers", async (t) => {
+  const page = await fixture.newPage(t);
+  await page.goto(fixture.site.origin);
+  const [popup] = await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void open('/late-body'))]);
+  assert.equal(await popup.evaluate('self.hasRun'), true);
 });

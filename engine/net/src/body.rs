@@ -16,6 +16,8 @@ pub(crate) type Chunk = Result<Option<Bytes>, NetError>;
 pub struct Body {
     /// Comes before the supply.
     unread: Option<Bytes>,
+    /// What [`Body::wait`] took from the supply.
+    ahead: Option<Chunk>,
     supply: Supply,
     /// Counted by the network thread.
     pub(crate) wire_size: Arc<AtomicUsize>,
@@ -38,6 +40,7 @@ impl From<Bytes> for Body {
         let wire_size = Arc::new(bytes.len().into());
         Body {
             unread: None,
+            ahead: None,
             supply: Supply::Whole(Some(bytes).filter(|bytes| !bytes.is_empty())),
             wire_size,
             copy: None,
@@ -49,7 +52,16 @@ impl Body {
     /// A body whose chunks come from another thread, which ends it with `Ok(None)`.
     pub fn channel() -> (mpsc::Sender<Chunk>, Body) {
         let (chunks, arriving) = mpsc::channel(BUFFERED_CHUNKS);
-        (chunks, Body { unread: None, supply: Supply::Arriving(arriving), wire_size: Arc::default(), copy: None })
+        (
+            chunks,
+            Body {
+                unread: None,
+                ahead: None,
+                supply: Supply::Arriving(arriving),
+                wire_size: Arc::default(),
+                copy: None,
+            },
+        )
     }
 
     /// Puts back what has been read of it.
@@ -67,12 +79,22 @@ impl Body {
         self.copy = Some(Copy { chunks: Vec::new(), room: limit, keep: Box::new(keep) });
     }
 
+    /// Waits until [`Body::next`] has something to give.
+    pub async fn wait(&mut self) {
+        if let (None, None, Supply::Arriving(chunks)) = (&self.unread, &self.ahead, &mut self.supply) {
+            self.ahead = Some(chunks.recv().await.unwrap_or(Err(NetError::STOPPED)));
+        }
+    }
+
     /// The next chunk, or `None` at the end.
     pub async fn next(&mut self) -> Chunk {
         let chunk = match &mut self.supply {
             _ if self.unread.is_some() => self.unread.take(),
             Supply::Whole(bytes) => bytes.take(),
-            Supply::Arriving(chunks) => chunks.recv().await.unwrap_or(Err(NetError::STOPPED))?,
+            Supply::Arriving(chunks) => match self.ahead.take() {
+                Some(chunk) => chunk?,
+                None => chunks.recv().await.unwrap_or(Err(NetError::STOPPED))?,
+            },
         };
         match (&chunk, self.copy.take()) {
             (Some(bytes), Some(mut copy)) if bytes.len() <= copy.room => {

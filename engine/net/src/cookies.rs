@@ -141,6 +141,13 @@ impl CookieJar {
         }
     }
 
+    /// Stores what the `Set-Cookie` headers of a response set.
+    pub fn receive_all(&self, url: &Url, headers: &http::HeaderMap, access: CookieAccess) {
+        for cookie in headers.get_all(http::header::SET_COOKIE) {
+            self.receive(url, &String::from_utf8_lossy(cookie.as_bytes()), access);
+        }
+    }
+
     pub fn all(&self) -> Vec<Cookie> {
         self.store().iter_unexpired().map(describe).collect()
     }

@@ -10,6 +10,9 @@ pub struct NetError(pub &'static str);
 
 impl NetError {
     pub const ABORTED: NetError = NetError("ABORTED");
+    pub const CLOSED: NetError = NetError("CONNECTION_CLOSED");
+    /// The other end of an open WebSocket broke the protocol.
+    pub const SOCKET_PROTOCOL: NetError = NetError("WS_PROTOCOL_ERROR");
     pub const FAILED: NetError = NetError("FAILED");
     /// The network thread was stopped, as it is before a fork.
     pub const STOPPED: NetError = NetError("NETWORK_CHANGED");

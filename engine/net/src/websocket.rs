@@ -82,13 +82,22 @@ async fn shake_hands(
     Ok(WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Client, None).await)
 }
 
+fn name_failure(error: tungstenite::Error) -> NetError {
+    use tungstenite::Error;
+    use tungstenite::error::ProtocolError::{ResetWithoutClosingHandshake, SendAfterClosing};
+    match error {
+        Error::Io(_) | Error::ConnectionClosed | Error::AlreadyClosed => NetError::CLOSED,
+        Error::Protocol(ResetWithoutClosingHandshake | SendAfterClosing) => NetError::CLOSED,
+        _ => NetError::SOCKET_PROTOCOL,
+    }
+}
+
 async fn relay(
     mut stream: Stream,
     mut to_send: UnboundedReceiver<SocketMessage>,
     report: &UnboundedSender<SocketEvent>,
 ) -> Result<(), NetError> {
     use tungstenite::Message;
-    const LOST: NetError = NetError("CONNECTION_CLOSED");
     loop {
         let event = tokio::select! {
             message = to_send.next() => {
@@ -97,10 +106,10 @@ async fn relay(
                     SocketMessage::Binary(bytes) => (bytes.len(), Message::Binary(bytes)),
                     SocketMessage::Close(cause) => (0, Message::Close(cause.map(|(code, reason)| CloseFrame { code: code.into(), reason: reason.into() }))),
                 };
-                stream.send(message).await.map_err(|_| LOST)?;
+                stream.send(message).await.map_err(name_failure)?;
                 SocketEvent::Sent(size)
             }
-            message = stream.next() => SocketEvent::Message(match message.and_then(Result::ok).ok_or(LOST)? {
+            message = stream.next() => SocketEvent::Message(match message.ok_or(NetError::CLOSED)?.map_err(name_failure)? {
                 Message::Text(text) => SocketMessage::Text(text.as_str().into()),
                 Message::Binary(bytes) => SocketMessage::Binary(bytes),
                 Message::Close(frame) => {

@@ -46,9 +46,7 @@ impl Fetch {
     fn take_cookies(&self, response: Response) -> Response {
         let Exchange { request, page, .. } = &self.exchange;
         if let Some(access) = self.cookie_access() {
-            for cookie in response.headers.get_all(header::SET_COOKIE) {
-                page.context.cookies.receive(&request.url, &String::from_utf8_lossy(cookie.as_bytes()), access);
-            }
+            page.context.cookies.receive_all(&request.url, &response.headers, access);
         }
         response
     }

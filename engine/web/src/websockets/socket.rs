@@ -30,6 +30,7 @@ struct WebSocket {
     protocol: RefCell<String>,
     gives_blobs: Cell<bool>,
     buffered: Cell<usize>,
+    has_opened: Cell<bool>,
     has_sent: Cell<bool>,
     outgoing: RefCell<Option<UnboundedSender<SocketMessage>>>,
     life: Cell<Option<Spawned>>,
@@ -40,16 +41,19 @@ impl WebSocket {
         browser::emit(BrowserEvent::Socket { realm: self.realm.get(), id: self.id, activity });
     }
 
+    fn cookie_access(&self) -> CookieAccess {
+        let is_same_site = isolation::is_same_site(&GlobalScope::of(self.realm.get()).origin, &self.url);
+        if is_same_site { CookieAccess::SameSiteRequest } else { CookieAccess::CrossSiteRequest }
+    }
+
     fn handshake_headers(&self, protocols: &[String]) -> Result<HeaderMap, NetError> {
         let scope = GlobalScope::of(self.realm.get());
         let emulation = scope.emulation();
         let origin = scope.origin.ascii_serialization();
-        let is_same_site = isolation::is_same_site(&scope.origin, &self.url);
-        let access = if is_same_site { CookieAccess::SameSiteRequest } else { CookieAccess::CrossSiteRequest };
         let headers = [
             (header::ORIGIN, origin),
             (header::USER_AGENT, emulation.user_agent().into()),
-            (header::COOKIE, scope.context.cookies.header_for(&self.url, access)),
+            (header::COOKIE, scope.context.cookies.header_for(&self.url, self.cookie_access())),
             (header::SEC_WEBSOCKET_PROTOCOL, protocols.join(", ")),
         ];
         let headers = headers
@@ -90,10 +94,11 @@ impl WebSocket {
                 }
             }
         }
-        Err(NetError("CONNECTION_CLOSED"))
+        Err(NetError::CLOSED)
     }
 
     fn open(this: &Gc<Self>, headers: &HeaderMap, offered: &[String]) -> Result<(), NetError> {
+        GlobalScope::of(this.realm.get()).context.cookies.receive_all(&this.url, headers, this.cookie_access());
         let chosen = headers.get(header::SEC_WEBSOCKET_PROTOCOL).and_then(|protocol| protocol.to_str().ok());
         if !chosen.map_or(offered.is_empty(), |chosen| offered.iter().any(|protocol| protocol == chosen)) {
             return Err(NetError("INVALID_RESPONSE"));
@@ -102,6 +107,7 @@ impl WebSocket {
         if this.state.get() == Self::CONNECTING {
             this.protocol.replace(chosen.unwrap_or_default().into());
             this.state.set(Self::OPEN);
+            this.has_opened.set(true);
             Event::fire(this, "open", EventInit::PLAIN);
         }
         Ok(())
@@ -124,10 +130,11 @@ impl WebSocket {
     }
 
     fn end(this: &Gc<Self>, outcome: Result<Option<(u16, String)>, NetError>) {
-        let was_open = this.state.replace(Self::CLOSED) == Self::OPEN;
+        this.state.set(Self::CLOSED);
         this.outgoing.take();
+        // As in Chromium, it is no error that an open connection is lost.
         if let Err(error) = &outcome
-            && !was_open
+            && (!this.has_opened.get() || *error == NetError::SOCKET_PROTOCOL)
         {
             this.report(SocketActivity::Failed(error));
             Event::fire(this, "error", EventInit::PLAIN);
@@ -181,6 +188,7 @@ impl WebSocket {
             protocol: RefCell::default(),
             gives_blobs: Cell::new(true),
             buffered: Cell::new(0),
+            has_opened: Cell::new(false),
             has_sent: Cell::new(false),
             outgoing: RefCell::default(),
             life: Cell::default(),

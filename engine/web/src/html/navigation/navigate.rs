@@ -1,7 +1,10 @@
 //! <https://html.spec.whatwg.org/#beginning-navigation>
 
 use bytes::Bytes;
+use std::pin::pin;
+
 use futures::channel::oneshot;
+use futures::future::select;
 use http::{HeaderValue, Method, header};
 use percent_encoding::percent_decode_str;
 use tine_dom::ElementState;
@@ -144,6 +147,9 @@ pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started
     Some(Started { loader, outcome })
 }
 
+/// How long a popup's commit waits for the start of a body that is behind its headers.
+const POPUP_BODY_WAIT_MS: f64 = 50.0;
+
 async fn fetch_and_commit(frame: &Rc<Frame>, navigation: Navigation, loader: Id) -> Result<(), NetError> {
     frame.page().start_gate.opened().await;
     if !super::may_unload(frame) {
@@ -158,7 +164,13 @@ async fn fetch_and_commit(frame: &Rc<Frame>, navigation: Navigation, loader: Id)
         return Ok(());
     }
     match fetch::fetch(frame, loader, load.navigation.request.clone()).await {
-        Ok(response) => load.commit_response(response),
+        Ok(mut response) => {
+            // Clients hear of a popup when it commits, and take it that its first scripts have run by then.
+            if frame.owner().is_none() && frame.loading.is_placeholder.get() {
+                select(pin!(response.body.wait()), pin!(event_loop::sleep(POPUP_BODY_WAIT_MS))).await;
+            }
+            load.commit_response(response)
+        }
         Err(NetError::ABORTED) => Err(NetError::ABORTED),
         // Links to other programs, such as `mailto:`, leave the page as it is.
         Err(NetError("UNKNOWN_URL_SCHEME")) => Err(NetError::ABORTED),
