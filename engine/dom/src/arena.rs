@@ -45,6 +45,7 @@ pub struct Dom {
     pub(crate) version: u64,
     pub(crate) element_version: u64,
     pub(crate) class_version: u64,
+    pub(crate) edits: crate::edits::Edits,
     /// Until some element has needed its `dir=auto`, changes need not look for one.
     pub(crate) uses_automatic_direction: std::cell::Cell<bool>,
     /// The node that `moveBefore` is moving, whose subtree keeps its styles and so its animations.

@@ -53,7 +53,9 @@ impl Dom {
             return self.journal.extend(value.map(|old| Change::Attribute { element, name, old: Some(old) }));
         }
         self.invalidate_for_attribute(element, &name);
-        self.class_version += u64::from(name.local == local_name!("class"));
+        let is_class = name.local == local_name!("class");
+        self.class_version += u64::from(is_class);
+        self.edits.push(crate::Edit::Attribute { element, is_class });
         if value.is_none() {
             self.release_attr_node(element, &name.ns, &name.local);
         }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Change, Damage, Dom, DomError, NodeData, NodeFlags, NodeId, NodeList};
+use crate::{Change, Damage, Dom, DomError, Edit, NodeData, NodeFlags, NodeId, NodeList};
 
 type Subtree = SmallVec<[NodeId; 16]>;
 
@@ -271,7 +271,10 @@ impl Dom {
 
     /// `child` has entered or left `parent`, between `previous` and `next`.
     fn children_changed(&mut self, parent: NodeId, child: NodeId, previous: Option<NodeId>, next: Option<NodeId>) {
-        self.element_version += u64::from(self[child].is_element());
+        if self[child].is_element() {
+            self.element_version += 1;
+            self.edits.push(self[child].parent.map_or(Edit::RemovedFrom(parent), |_| Edit::Inserted(child)));
+        }
         self.node_mut(parent).children_version = self[parent].children_version.wrapping_add(1);
         self.update_slots_for_child(parent, child);
         self.invalidate_for_children(parent, child, previous, next);

@@ -102,10 +102,8 @@ impl Document {
     }
 
     fn get_elements_by_name(&self, name: String) -> NodeList {
-        NodeList::live(LiveNodes::new(self.id, move |dom, root| {
-            let is_named =
-                |&id: &NodeId| dom[id].html_tag().is_some() && dom[id].attribute(&local_name!("name")) == Some(&name);
-            dom.descendants(root).filter(is_named).collect()
+        NodeList::live(LiveNodes::descendants(self.id, move |dom, id| {
+            dom[id].html_tag().is_some() && dom[id].attribute(&local_name!("name")) == Some(&name)
         }))
     }
 }

@@ -1,7 +1,5 @@
 //! <https://dom.spec.whatwg.org/#interface-htmlcollection>
 
-use tine_dom::Dom;
-
 use super::{LiveNodes, Reads};
 use crate::prelude::*;
 use crate::webidl::indexed_getter;
@@ -12,22 +10,20 @@ pub struct HTMLCollection {
     pub elements: LiveNodes,
 }
 
+impl From<LiveNodes> for HTMLCollection {
+    fn from(elements: LiveNodes) -> HTMLCollection {
+        HTMLCollection { elements }
+    }
+}
+
 impl HTMLCollection {
-    pub fn new(root: NodeId, query: impl Fn(&Dom, NodeId) -> Vec<NodeId> + 'static) -> HTMLCollection {
-        HTMLCollection { elements: LiveNodes::new(root, query) }
-    }
-
-    /// Keeps it from being computed again after changes that its query cannot see.
-    pub fn reading(mut self, reads: Reads) -> HTMLCollection {
-        self.elements.reads = reads;
-        self
-    }
-
     /// The elements below `root` that pass `filter`.
     pub fn descendants(root: NodeId, filter: impl Fn(&tine_dom::Node) -> bool + 'static) -> HTMLCollection {
-        HTMLCollection::new(root, move |dom, root| {
-            dom.descendant_elements(root).filter(|&id| filter(&dom[id])).collect()
-        })
+        LiveNodes::descendants(root, move |dom, id| filter(&dom[id])).into()
+    }
+
+    pub fn reading(self, reads: Reads) -> HTMLCollection {
+        self.elements.reading(reads).into()
     }
 }
 

@@ -152,7 +152,7 @@ impl Document {
     #[get]
     fn all(&self, realm: Realm) -> Object {
         let all = self.attached("all", || HTMLAllCollection {
-            elements: LiveNodes::new(self.id, |dom, root| dom.descendant_elements(root).collect()),
+            elements: LiveNodes::descendants(self.id, |_, _| true).reading(super::Reads::Elements),
             disguises: RefCell::default(),
         });
         let known = all.disguises.borrow().iter().find(|entry| entry.0 == realm.world()).map(|entry| entry.1.get());

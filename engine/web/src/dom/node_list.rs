@@ -11,8 +11,8 @@ enum Source {
     Live(LiveNodes),
 }
 
-/// The last child that was read, with the tree's version and its index, which makes a loop over children linear.
-type Cursor = Cell<Option<(u64, u32, NodeId)>>;
+/// The last child that was read, with the version of the children and its index, which makes a loop over children linear.
+type Cursor = Cell<Option<(u32, u32, NodeId)>>;
 
 #[derive(Native)]
 #[native(exotic)]
@@ -36,13 +36,13 @@ impl NodeList {
 
 fn child_at(parent: NodeId, index: u32, cursor: &Cursor) -> Option<NodeId> {
     let dom = dom();
-    let child = match cursor.get().filter(|last| last.0 == dom.version()) {
+    let child = match cursor.get().filter(|last| last.0 == dom[parent].children_version) {
         Some((_, last, child)) if last == index => child,
         Some((_, last, child)) if last + 1 == index => dom[child].next_sibling?,
         Some((_, last, child)) if last.checked_sub(1) == Some(index) => dom[child].previous_sibling?,
         _ => dom.child_at(parent, index)?,
     };
-    cursor.set(Some((dom.version(), index, child)));
+    cursor.set(Some((dom[parent].children_version, index, child)));
     Some(child)
 }
 

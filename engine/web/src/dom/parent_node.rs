@@ -51,9 +51,7 @@ fn select_descendants(scope: NodeId, text: &str, limit: usize) -> Result<Vec<Nod
 impl Node {
     #[get]
     fn children(&self) -> Gc<HTMLCollection> {
-        self.attached("children", || {
-            HTMLCollection::new(self.id, |dom, parent| dom.child_elements(parent).collect()).reading(Reads::Children)
-        })
+        self.attached("children", || super::LiveNodes::children(self.id, |_, _| true).into())
     }
 
     #[get]

@@ -222,6 +222,6 @@ fn named_element(realm: Realm, document: NodeId, name: &str) -> Option<Value> {
     match found[..] {
         [] => None,
         [element] => Some(node(element).to_js(realm)),
-        _ => Some(HTMLCollection::new(document, find).to_js(realm)),
+        _ => Some(HTMLCollection::from(crate::dom::LiveNodes::new(document, find)).to_js(realm)),
     }
 }

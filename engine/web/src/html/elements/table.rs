@@ -2,7 +2,7 @@
 
 use tine_dom::{Dom, html_name};
 
-use crate::dom::{HTMLCollection, Reads};
+use crate::dom::{HTMLCollection, LiveNodes, Reads};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
@@ -66,6 +66,16 @@ fn rows(dom: &Dom, parent: NodeId) -> Vec<NodeId> {
     }
     let parts = [&["thead"][..], &["tbody", "tr"], &["tfoot"]].into_iter().flat_map(|tags| children(dom, parent, tags));
     parts.flat_map(|part| if has_tag(dom, part, &["tr"]) { vec![part] } else { rows(dom, part) }).collect()
+}
+
+/// Whether an element is among the [`rows`] of the head (0), the bodies (1) or the foot (2).
+fn row_rank(dom: &Dom, owner: NodeId, element: NodeId) -> Option<u8> {
+    let section = dom[element].parent.filter(|_| has_tag(dom, element, &["tr"]))?;
+    if section == owner {
+        return Some(1);
+    }
+    let rank = ["thead", "tbody", "tfoot"].iter().position(|&tag| has_tag(dom, section, &[tag]))?;
+    (dom[section].parent == Some(owner) && has_tag(dom, owner, &["table"])).then_some(rank as u8)
 }
 
 /// The last of [`rows`], without a walk over all of them.
@@ -180,7 +190,7 @@ extend!(HTMLTableElement, |members| {
 impl HTMLTableElement {
     #[get]
     fn t_bodies(&self) -> Gc<HTMLCollection> {
-        self.attached("tBodies", || HTMLCollection::new(self.id, |dom, table| children(dom, table, &["tbody"])))
+        self.attached("tBodies", || LiveNodes::children(self.id, |dom, id| has_tag(dom, id, &["tbody"])).into())
     }
 
     fn create_t_body(&self) -> Gc<Node> {
@@ -193,7 +203,7 @@ impl HTMLTableElement {
 impl HTMLElement {
     #[get("rows")]
     fn table_rows(&self) -> Gc<HTMLCollection> {
-        self.attached("rows", || HTMLCollection::new(self.id, rows).reading(Reads::Elements))
+        self.attached("rows", || LiveNodes::new(self.id, rows).ranked(row_rank).reading(Reads::Elements).into())
     }
 
     fn insert_row(&self, index: Option<i32>) -> Result<Gc<Node>> {
@@ -229,7 +239,7 @@ impl HTMLTableRowElement {
 
     #[get]
     fn cells(&self) -> Gc<HTMLCollection> {
-        self.attached("cells", || HTMLCollection::new(self.id, cells).reading(Reads::Children))
+        self.attached("cells", || LiveNodes::children(self.id, |dom, id| has_tag(dom, id, &["td", "th"])).into())
     }
 
     fn insert_cell(&self, index: Option<i32>) -> Result<Gc<Node>> {

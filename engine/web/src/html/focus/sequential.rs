@@ -49,8 +49,9 @@ fn tab_order(dom: &Dom, document: NodeId, start: Option<NodeId>) -> Vec<NodeId> 
 fn is_stop(id: NodeId, start: Option<NodeId>) -> bool {
     // A group of radio buttons is one stop: its checked button, if it has one.
     let radio = native::<HTMLInputElement>(id).filter(|input| input.kind() == InputType::Radio && !input.checked());
-    let is_passed_over =
-        radio.is_some_and(|radio| radio.group().iter().any(|other| other.checked() || Some(other.id) == start));
+    let is_passed_over = radio.is_some_and(|radio| {
+        radio.checked_in_group().is_some() || start.is_some_and(|start| radio.is_grouped_with(start))
+    });
     !is_passed_over && explicit_tab_index(&dom(), id).is_none_or(|index| index >= 0) && is_focusable(id)
 }
 

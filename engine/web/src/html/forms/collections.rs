@@ -4,9 +4,9 @@ use tine_dom::{Dom, html_name};
 use tine_js::Exotic;
 
 use super::option::{HTMLOptGroupElement, HTMLOptionElement};
-use super::owner::controls_of;
-use super::{HTMLInputElement, HTMLSelectElement, InputType, options_of};
-use crate::dom::{HTMLCollection, LiveNodes, NodeList};
+use super::owner::{self, controls_of};
+use super::{HTMLInputElement, HTMLSelectElement, InputType, select::select_of};
+use crate::dom::{HTMLCollection, LiveNodes, NodeList, Reads};
 use crate::prelude::*;
 
 /// Implements `Exotic` as the base collection does, but for the methods that are given.
@@ -43,9 +43,12 @@ pub(super) fn has_name(dom: &Dom, element: NodeId, name: &str) -> bool {
         && [local_name!("id"), local_name!("name")].iter().any(|key| dom[element].attribute(key) == Some(name))
 }
 
+fn is_image_button(dom: &Dom, id: NodeId) -> bool {
+    dom[id].is_html(&local_name!("input")) && InputType::of(dom, id) == InputType::Image
+}
+
 fn form_elements(dom: &Dom, form: NodeId) -> Vec<NodeId> {
-    let is_image = |id: NodeId| dom[id].is_html(&local_name!("input")) && InputType::of(dom, id) == InputType::Image;
-    controls_of(dom, form).filter(|&id| !is_image(id)).collect()
+    controls_of(dom, form).filter(|&id| !is_image_button(dom, id)).collect()
 }
 
 #[derive(Native)]
@@ -56,7 +59,10 @@ pub struct HTMLFormControlsCollection {
 
 impl HTMLFormControlsCollection {
     pub(super) fn new(form: NodeId) -> HTMLFormControlsCollection {
-        HTMLFormControlsCollection { base: HTMLCollection::new(form, form_elements) }
+        let mut elements = LiveNodes::new(form, form_elements)
+            .ranked(|dom, form, id| (owner::owns(dom, form, id) && !is_image_button(dom, id)).then_some(0));
+        elements.is_rank_valid = || !owner::has_remote_controls() && !super::CustomControl::is_in_use();
+        HTMLFormControlsCollection { base: elements.into() }
     }
 }
 
@@ -121,10 +127,8 @@ pub struct HTMLOptionsCollection {
 
 impl HTMLOptionsCollection {
     pub(super) fn new(select: NodeId) -> HTMLOptionsCollection {
-        HTMLOptionsCollection {
-            base: HTMLCollection::new(select, |dom, select| options_of(dom, select).collect())
-                .reading(crate::dom::Reads::Elements),
-        }
+        let is_own = move |dom: &Dom, id| dom[id].is_html(&local_name!("option")) && select_of(dom, id) == Some(select);
+        HTMLOptionsCollection { base: LiveNodes::descendants(select, is_own).reading(Reads::Elements).into() }
     }
 
     fn select(&self) -> Gc<HTMLSelectElement> {
@@ -141,10 +145,11 @@ impl HTMLOptionsCollection {
 
     #[set]
     pub fn set_length(&self, length: u32) {
-        let (select, options) = (self.select().id, self.select().list());
+        let (select, old_length) = (self.select().id, self.length());
+        let surplus = self.elements.get().get(length as usize..).unwrap_or_default().to_vec();
         write(|dom| {
-            options.iter().skip(length as usize).for_each(|&option| dom.remove(option));
-            for _ in (options.len() as u32..length).take_while(|_| length <= MAX_OPTIONS) {
+            surplus.into_iter().for_each(|option| dom.remove(option));
+            for _ in (old_length..length).take_while(|_| length <= MAX_OPTIONS) {
                 let option = dom.create_element(dom[select].owner, html_name("option"), Vec::new());
                 dom.append(select, option);
             }

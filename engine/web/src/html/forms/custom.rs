@@ -27,6 +27,10 @@ pub struct CustomControl {
 static IS_IN_USE: Local<Cell<bool>> = Local::new(Cell::default);
 
 impl CustomControl {
+    pub(super) fn is_in_use() -> bool {
+        IS_IN_USE.get().get()
+    }
+
     pub(super) fn of(element: NodeId) -> Option<Gc<CustomControl>> {
         let is_control = dom()[element].has(NodeFlags::FORM_ASSOCIATED);
         is_control.then(|| node(element).attached("custom control", CustomControl::default))

@@ -1,15 +1,18 @@
 //! <https://html.spec.whatwg.org/#the-form-element>
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tine_dom::Dom;
 use tine_js::{Exotic, exotic};
 
 use super::collections::{HTMLFormControlsCollection, RadioNodeList, has_name};
 use super::grouping::HTMLOutputElement;
-use super::owner::{controls_of, form_owner};
+use super::owner::{controls_of, form_owner, is_listed};
 use super::submission::{ENCODINGS, METHODS, is_submit_button};
 use super::{FormControl, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement, states, validity};
 use crate::dom::LiveNodes;
+use crate::dom::tree::{ElementSteps, Step};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
@@ -38,6 +41,20 @@ reflect!(HTMLFormElement {
     relList("rel"): LINK_RELATIONS,
 });
 
+/// The hashes of all names that a form may have shown. A use of any of its members asks for a name, and misses here.
+static POSSIBLE_NAMES: Local<RefCell<FxHashSet<u64>>> = Local::new(RefCell::default);
+
+fn note_name(element: NodeId, step: Step) {
+    let Some(key @ (&local_name!("id") | &local_name!("name"))) = step.attribute() else { return };
+    let dom = dom();
+    let may_be_custom = dom[element].html_tag().is_some_and(|tag| tag.contains('-'));
+    if may_be_custom || is_listed(&dom, element) || dom[element].is_html(&local_name!("img")) {
+        POSSIBLE_NAMES.get().borrow_mut().extend(dom[element].attribute(key).map(|name| FxBuildHasher.hash_one(name)));
+    }
+}
+
+submit!(ElementSteps { namespace: ns!(html), tags: &["*"], run: note_name });
+
 fn images_in(dom: &Dom, form: NodeId) -> Vec<NodeId> {
     dom.descendants(form).filter(|&id| dom[id].is_html(&local_name!("img"))).collect()
 }
@@ -62,6 +79,9 @@ impl HTMLFormElement {
     }
 
     fn named(&self, name: &str) -> Option<Either<Gc<Node>, Gc<RadioNodeList>>> {
+        if !POSSIBLE_NAMES.get().borrow().contains(&FxBuildHasher.hash_one(name)) {
+            return None;
+        }
         let found = self.elements().named_item(name).or_else(|| {
             let images = self.images.get_or_init(|| LiveNodes::new(self.id, images_in)).get();
             let found: Vec<NodeId> = images.iter().copied().filter(|&id| has_name(&dom(), id, name)).collect();

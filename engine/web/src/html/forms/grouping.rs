@@ -2,7 +2,7 @@
 
 use super::FormControl;
 use super::owner::{form_owner, is_listed};
-use crate::dom::HTMLCollection;
+use crate::dom::{HTMLCollection, LiveNodes};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
@@ -19,7 +19,7 @@ impl HTMLFieldSetElement {
     #[get]
     fn elements(&self) -> Gc<HTMLCollection> {
         self.attached("elements", || {
-            HTMLCollection::new(self.id, |dom, root| dom.descendants(root).filter(|&id| is_listed(dom, id)).collect())
+            LiveNodes::new(self.id, |dom, root| dom.descendants(root).filter(|&id| is_listed(dom, id)).collect()).into()
         })
     }
 }

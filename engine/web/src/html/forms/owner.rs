@@ -12,6 +12,10 @@ pub(super) const LISTED_TAGS: &[&str] = &["button", "fieldset", "input", "object
 /// Until an element has had a `form` attribute or a form from the parser, a form's controls are all inside it.
 static HAS_REMOTE_CONTROLS: Local<Cell<bool>> = Local::new(Cell::default);
 
+pub(super) fn has_remote_controls() -> bool {
+    HAS_REMOTE_CONTROLS.get().get()
+}
+
 fn note_remote_control(element: NodeId, step: Step) {
     let is_misnested = matches!(step, Step::Created) && dom().element(element).parser_form().is_some();
     if is_misnested || step.attribute() == Some(&local_name!("form")) {
@@ -43,8 +47,12 @@ pub fn form_owner(dom: &Dom, control: NodeId) -> Option<NodeId> {
     }
 }
 
+pub(super) fn owns(dom: &Dom, form: NodeId, element: NodeId) -> bool {
+    is_listed(dom, element) && form_owner(dom, element) == Some(form)
+}
+
 /// The listed elements that a form owns, in tree order.
 pub fn controls_of(dom: &Dom, form: NodeId) -> impl Iterator<Item = NodeId> {
-    let scope = if HAS_REMOTE_CONTROLS.get().get() { dom[form].root } else { form };
-    dom.descendants(scope).filter(move |&id| is_listed(dom, id) && form_owner(dom, id) == Some(form))
+    let scope = if has_remote_controls() { dom[form].root } else { form };
+    dom.descendants(scope).filter(move |&id| owns(dom, form, id))
 }

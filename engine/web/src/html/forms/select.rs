@@ -6,8 +6,8 @@ use tine_js::{Exotic, exotic};
 use super::collections::HTMLOptionsCollection;
 use super::option::{HTMLOptionElement, is_selected, label_of, value_of};
 use super::{FormControl, states};
-use crate::dom::HTMLCollection;
 use crate::dom::tree::{ElementSteps, Step};
+use crate::dom::{HTMLCollection, LiveNodes};
 use crate::html::microsyntax::parse_integer;
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
@@ -144,7 +144,7 @@ impl HTMLSelectElement {
     #[get]
     fn selected_options(&self) -> Gc<HTMLCollection> {
         let query = |dom: &Dom, select| options_of(dom, select).filter(|&option| is_selected(dom, option)).collect();
-        self.attached("selectedOptions", || HTMLCollection::new(self.id, query))
+        self.attached("selectedOptions", || LiveNodes::new(self.id, query).into())
     }
 
     #[get]

@@ -99,7 +99,8 @@ fn refresh_groups_of(control: NodeId, is_invalid: bool) {
         let has_later_invalid = |group: NodeId| {
             let later = std::iter::successors(Some(control), |&id| dom.next_in(group, id));
             let mut invalid = later.filter(|&id| has_state(&dom, id, ElementState::INVALID) && !is_group(&dom, id));
-            dom.contains(group, control) && invalid.next().is_some_and(|id| form_owner(&dom, id) == Some(group))
+            let counts = |id| !dom[group].is_html(&local_name!("form")) || form_owner(&dom, id) == Some(group);
+            dom.contains(group, control) && invalid.next().is_some_and(counts)
         };
         let is_stale = |&group: &NodeId| has_state(&dom, group, ElementState::INVALID) != is_invalid;
         groups.filter(is_stale).filter(|&group| is_invalid || !has_later_invalid(group)).collect()
@@ -160,12 +161,8 @@ fn follow_children(change: &Change) {
         let dom = dom();
         dom.inclusive_ancestors(parent).filter(|&id| is_group(&dom, id)).collect()
     };
-    let has_lost_input = || removed.iter().any(|&child| dom()[child].is_html(&local_name!("input")));
-    if !is_connected && (!groups.is_empty() || has_lost_input()) {
-        for control in added.iter().chain(removed).flat_map(|&child| controls_within(child)) {
-            native::<HTMLInputElement>(control).into_iter().for_each(|input| input.change_group());
-            refresh(control);
-        }
+    if !is_connected && !groups.is_empty() {
+        added.iter().chain(removed).flat_map(|&child| controls_within(child)).for_each(refresh);
     }
     for group in groups.into_iter().filter(|_| !removed.is_empty()) {
         if has_state(&dom(), group, ElementState::INVALID) {

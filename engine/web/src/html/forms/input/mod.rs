@@ -6,8 +6,9 @@ pub(crate) mod dates;
 mod files;
 mod kind;
 mod numeric;
+mod radio_group;
 
-use checkable::{BeforeClick, GroupStatus};
+use checkable::BeforeClick;
 pub use kind::InputType;
 use tine_dom::ElementState;
 
@@ -25,9 +26,7 @@ html_element!(HTMLInputElement: TextControl, ["input"], {
     is_checked: Cell<bool>,
     is_checkedness_dirty: Cell<bool>,
     is_indeterminate: Cell<bool>,
-    group_status: Cell<GroupStatus>,
-    /// Another radio button of its group, through which the group hears when this one leaves.
-    last_peer: RefCell<Option<Gc<HTMLInputElement>>>,
+    radio_group: RefCell<Option<Rc<radio_group::RadioGroup>>>,
     before_click: RefCell<Option<BeforeClick>>,
     file_list: RefCell<Option<Gc<FileList>>>,
     /// Where an image button was clicked.
@@ -70,8 +69,7 @@ impl HTMLInputElement {
         let (kind, mut states) = (self.kind(), ElementState::empty());
         if kind.is_checkable() {
             let is_radio = kind == InputType::Radio;
-            let is_undecided =
-                if is_radio { !self.group_status.get().has_checked } else { self.is_indeterminate.get() };
+            let is_undecided = if is_radio { self.checked_in_group().is_none() } else { self.is_indeterminate.get() };
             states.set(ElementState::INDETERMINATE, is_undecided);
             states.set(ElementState::CHECKED, self.checked());
             states.set(ElementState::DEFAULT, self.has(&local_name!("checked")));
@@ -118,22 +116,9 @@ impl HTMLInputElement {
         self.is_edited_by_user.set(false);
         self.file_list.take();
         self.refit_value();
-        self.change_group();
+        self.update_group();
         if !old.exposes_selection() && new.exposes_selection() {
             self.move_selection(TextSelection::caret(0));
-        }
-    }
-
-    /// Follows anything that can move a radio button to another group.
-    pub(super) fn change_group(&self) {
-        let peer =
-            (self.kind() == InputType::Radio).then(|| self.group().into_iter().find(|radio| radio.id != self.id));
-        if let Some(Some(peer)) = &peer {
-            peer.last_peer.borrow_mut().get_or_insert_with(|| node(self.id).upcast());
-        }
-        self.join_group();
-        if let Some(old_peer) = self.last_peer.replace(peer.flatten()) {
-            checkable::refresh_group(&old_peer.group());
         }
     }
 
@@ -200,10 +185,10 @@ fn follow(element: NodeId, step: Step) {
             input.refit_value();
         }
         Step::Cloned { original } => input.copy_from(&node(original).upcast()),
-        Step::Connected | Step::Disconnected => input.change_group(),
+        Step::Connected | Step::Disconnected => input.update_group(),
         _ => match step.attribute().map_or("", |name| &**name) {
             "type" => input.follow_type(),
-            "name" | "form" | "required" => input.change_group(),
+            "name" | "form" | "required" => input.update_group(),
             "checked" if !input.is_checkedness_dirty.get() => {
                 input.change_checkedness(input.has(&local_name!("checked")))
             }
