@@ -127,7 +127,13 @@ impl Read for Stream {
 
 impl Write for Stream {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
-        Pin::new(&mut self.socket).poll_write(context, bytes)
+        let written = Pin::new(&mut self.socket).poll_write(context, bytes);
+        // A server that answers in several writes, as Python's do, would wait 40 ms for a delayed acknowledgement.
+        // Each write of ours turns the delay on again.
+        if let Either::Left(tcp) = self.socket.inner() {
+            let _ = tcp.set_quickack(true);
+        }
+        written
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<std::io::Result<()>> {

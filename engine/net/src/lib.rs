@@ -27,6 +27,6 @@ pub use error::NetError;
 pub use exchange::{Request, Response, Source, answer_locally};
 pub use exposure::expose;
 pub use proxy::Proxy;
-pub use thread::stop;
+pub use thread::{sleep, stop};
 pub use tls::{preload, trusts_any_server};
 pub use websocket::{Socket, SocketEvent, SocketMessage};

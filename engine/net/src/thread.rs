@@ -43,3 +43,10 @@ pub(crate) fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Result<(
     running.runtime.spawn(work);
     Ok(())
 }
+
+/// Waits in real time, whatever a page's clock does.
+pub async fn sleep(duration: std::time::Duration) {
+    let (mut done, wait) = oneshot::channel::<()>();
+    let _else_it_ends_at_once = spawn(async move { drop(tokio::time::timeout(duration, done.cancellation()).await) });
+    let _ = wait.await;
+}

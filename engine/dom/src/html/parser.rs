@@ -9,8 +9,8 @@ use super::sink::Sink;
 use crate::{Dom, NodeId, QuirksMode, local_name};
 
 /// Text that waits to be parsed.
-#[derive(Default)]
-pub struct Input(BufferQueue);
+#[derive(Default, Clone)]
+pub struct Input(pub(super) BufferQueue);
 
 impl Input {
     pub fn push(&self, text: &str) {

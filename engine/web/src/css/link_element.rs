@@ -4,7 +4,7 @@ use super::loader::{Fetched, fetch_sheet, load_imports};
 use super::sheet::CSSStyleSheet;
 use super::sheet_owner::SheetOwner;
 use crate::dom::tree::{ElementSteps, Step};
-use crate::fetch::{Destination, Request};
+use crate::fetch::{self, Attributes, Destination, Request};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
 
@@ -47,33 +47,30 @@ reflect!(HTMLLinkElement {
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Sheet,
+    Module,
     Preload(Destination),
 }
 
-pub(super) fn has_relation(element: &Element, relation: &str) -> bool {
-    let relations = element.attribute(&local_name!("rel")).unwrap_or_default();
+fn lists_relation(attribute: Attributes, relation: &str) -> bool {
+    let relations = attribute(&local_name!("rel")).unwrap_or_default();
     relations.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(relation))
 }
 
-#[interface]
-impl HTMLLinkElement {
-    #[get]
-    fn sheet(this: Gc<Self>) -> Option<Gc<CSSStyleSheet>> {
-        SheetOwner::sheet(&this.upcast())
-    }
+pub(super) fn has_relation(element: &Element, relation: &str) -> bool {
+    lists_relation(&|name| element.attribute(name), relation)
 }
 
-impl HTMLLinkElement {
-    fn purpose(&self) -> Option<Purpose> {
-        let lower_case = |name: &str| self.attribute(&name.into()).unwrap_or_default().to_ascii_lowercase();
-        if has_relation(self, "stylesheet") {
+impl Purpose {
+    fn of(attribute: Attributes) -> Option<Purpose> {
+        let lower_case = |name: &str| attribute(&name.into()).unwrap_or_default().to_ascii_lowercase();
+        if lists_relation(attribute, "stylesheet") {
             let is_css = matches!(lower_case("type").split(';').next().map(str::trim), Some("" | "text/css"));
-            return (is_css && !self.has(&local_name!("disabled"))).then_some(Purpose::Sheet);
+            return (is_css && attribute(&local_name!("disabled")).is_none()).then_some(Purpose::Sheet);
         }
         Some(Purpose::Preload(match &*lower_case("as") {
-            _ if has_relation(self, "modulepreload") => Destination::Script,
-            _ if has_relation(self, "prefetch") => Destination::Other,
-            _ if !has_relation(self, "preload") => return None,
+            _ if lists_relation(attribute, "modulepreload") => return Some(Purpose::Module),
+            _ if lists_relation(attribute, "prefetch") => Destination::Other,
+            _ if !lists_relation(attribute, "preload") => return None,
             "script" => Destination::Script,
             "style" => Destination::Style,
             "image" => Destination::Image,
@@ -83,10 +80,32 @@ impl HTMLLinkElement {
         }))
     }
 
-    fn target(&self) -> Option<(Url, Purpose, Option<String>)> {
-        let href =
-            self.attribute(&local_name!("href")).filter(|href| self.is_connected() && !href.trim().is_empty())?;
-        Some((self.document().parse_url(&href)?, self.purpose()?, self.attribute(&local_name!("crossorigin"))))
+    fn request(self, url: Url, attribute: Attributes) -> Request {
+        let request = |destination| Request::new(url, destination).for_tag(attribute);
+        match self {
+            Purpose::Sheet => request(Destination::Style),
+            Purpose::Module => request(Destination::Script).for_module(),
+            Purpose::Preload(destination) => request(destination),
+        }
+    }
+}
+
+fn target(document: &Document, attribute: Attributes) -> Option<(Url, Purpose)> {
+    let href = attribute(&local_name!("href")).filter(|href| !href.trim().is_empty())?;
+    Some((document.parse_url(&href)?, Purpose::of(attribute)?))
+}
+
+/// What a link from the markup asks for, if that is a style sheet.
+pub(crate) fn request_for_link_tag(document: &Document, attribute: Attributes) -> Option<Request> {
+    let (url, purpose) = target(document, attribute)?;
+    (purpose == Purpose::Sheet).then(|| purpose.request(url, attribute))
+}
+
+#[interface]
+impl HTMLLinkElement {
+    #[get]
+    fn sheet(this: Gc<Self>) -> Option<Gc<CSSStyleSheet>> {
+        SheetOwner::sheet(&this.upcast())
     }
 }
 
@@ -100,7 +119,10 @@ fn follow(id: NodeId, step: Step) {
             link.is_explicitly_enabled.set(true);
         }
     }
-    let wanted = link.target().filter(|_| !matches!(step, Step::Disconnected));
+    let attribute = |name: &LocalName| link.attribute(name);
+    let is_connected = link.is_connected() && !matches!(step, Step::Disconnected);
+    let wanted = is_connected.then(|| target(&link.document(), &attribute)).flatten();
+    let wanted = wanted.map(|(url, purpose)| (url, purpose, attribute(&local_name!("crossorigin"))));
     if link.wanted.replace(wanted.clone()) == wanted {
         return;
     }
@@ -110,20 +132,12 @@ fn follow(id: NodeId, step: Step) {
     }
     let Some(((url, purpose, _), window)) = wanted.zip(link.window()) else { return };
     let (element, scope) = (link.upcast::<Element>(), window.clone());
-    let request = |destination| Request::new(url, destination).for_element(&element);
-    match purpose {
-        Purpose::Sheet => {
-            let blocks = !has_relation(&link, "alternate");
-            SheetOwner::start_load(
-                &element,
-                &scope,
-                blocks,
-                load_sheet(element.clone(), window, request(Destination::Style)),
-            );
-        }
-        Purpose::Preload(destination) => {
-            SheetOwner::start_load(&element, &scope, false, preload(window, request(destination)))
-        }
+    let request = purpose.request(url, &attribute);
+    if purpose == Purpose::Sheet {
+        let blocks = !has_relation(&link, "alternate");
+        SheetOwner::start_load(&element, &scope, blocks, load_sheet(element.clone(), window, request));
+    } else {
+        SheetOwner::start_load(&element, &scope, false, fetch::preload(&window, request));
     }
 }
 
@@ -136,9 +150,4 @@ async fn load_sheet(element: Gc<Element>, window: Gc<Window>, request: Request) 
     let (sheet, imports) = SheetOwner::parse(&element, Some((href, fetched)));
     SheetOwner::enlist(&element);
     load_imports(&window, &sheet, imports).await && has_come
-}
-
-async fn preload(window: Gc<Window>, request: Request) -> bool {
-    let Ok(mut response) = window.fetch_resource(request).await else { return false };
-    response.bytes().await.is_ok() && response.head.status.is_success()
 }

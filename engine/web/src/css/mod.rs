@@ -24,5 +24,6 @@ mod view_transitions;
 
 pub use animations::may_move;
 pub use computed::{computed_pseudo_value, computed_value};
+pub(crate) use link_element::request_for_link_tag;
 pub use media_query_list::media_matches;
 pub use update::update_style;

@@ -22,7 +22,11 @@ pub async fn fetch(frame: &Rc<Frame>, id: Id, request: Request) -> Result<Respon
 impl Window {
     /// [`fetch`]es for this window's document.
     pub async fn fetch_resource(&self, request: Request) -> Result<Response, NetError> {
-        fetch(&self.frame().ok_or(NetError::ABORTED)?, Id::next(), request.from_window(self)).await
+        let request = request.from_window(self);
+        match super::preloads::consume(self, &request).await {
+            Some(outcome) => outcome,
+            None => fetch(&self.frame().ok_or(NetError::ABORTED)?, Id::next(), request).await,
+        }
     }
 }
 

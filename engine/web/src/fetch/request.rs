@@ -10,8 +10,11 @@ use super::ReferrerPolicy;
 use crate::prelude::*;
 use crate::security::Policies;
 
+/// Gives the attributes of an element, or of a tag that the parser has not reached.
+pub(crate) type Attributes<'a> = &'a dyn Fn(&LocalName) -> Option<String>;
+
 /// What the response is for.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Destination {
     Document,
     Script,
@@ -26,7 +29,7 @@ pub enum Destination {
     Other,
 }
 
-#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Mode {
     Navigate,
     SameOrigin,
@@ -34,7 +37,7 @@ pub enum Mode {
     Cors,
 }
 
-#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Enumeration, Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Credentials {
     Omit,
     SameOrigin,
@@ -165,15 +168,24 @@ impl Request {
     }
 
     /// Takes the attributes that a `<script>` or a `<link>` has for its request.
-    pub(crate) fn for_element(mut self, element: &Element) -> Request {
-        self.nonce = element.attribute(&local_name!("nonce")).unwrap_or_default();
-        self.integrity = element.attribute(&local_name!("integrity")).unwrap_or_default();
-        self.with_referrer_policy_of(element)
-            .with_cross_origin(element.attribute(&local_name!("crossorigin")).as_deref())
+    pub(crate) fn for_tag(mut self, attribute: Attributes) -> Request {
+        self.nonce = attribute(&local_name!("nonce")).unwrap_or_default();
+        self.integrity = attribute(&local_name!("integrity")).unwrap_or_default();
+        self.with_referrer_policy(attribute(&local_name!("referrerpolicy")))
+            .with_cross_origin(attribute(&local_name!("crossorigin")).as_deref())
     }
 
-    pub(crate) fn with_referrer_policy_of(mut self, element: &Element) -> Request {
-        let declared = element.attribute(&local_name!("referrerpolicy")).map(|name| name.to_ascii_lowercase());
+    /// A module is always fetched with CORS.
+    pub(crate) fn for_module(self) -> Request {
+        if self.mode == Mode::Cors { self } else { self.with_cross_origin(Some("anonymous")) }
+    }
+
+    pub(crate) fn with_referrer_policy_of(self, element: &Element) -> Request {
+        self.with_referrer_policy(element.attribute(&local_name!("referrerpolicy")))
+    }
+
+    fn with_referrer_policy(mut self, attribute: Option<String>) -> Request {
+        let declared = attribute.map(|name| name.to_ascii_lowercase());
         self.referrer_policy = declared.and_then(|name| ReferrerPolicy::parse(&name)).unwrap_or(self.referrer_policy);
         self
     }

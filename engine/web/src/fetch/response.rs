@@ -61,7 +61,7 @@ pub struct Response {
     pub kind: ResponseKind,
     pub was_redirected: bool,
     pub(crate) body: Body,
-    /// `None` on a worker's thread, where its owner has the exchange.
+    /// `None` if it was preloaded, and on a worker's thread, where its owner has the exchange.
     pub(crate) exchange: Option<Exchange>,
 }
 

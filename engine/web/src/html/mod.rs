@@ -28,6 +28,7 @@ pub mod rejections;
 pub mod rendering;
 pub mod script;
 pub mod scripting;
+mod speculation;
 pub mod storage;
 pub mod structured_clone;
 mod timers;

@@ -1,10 +1,10 @@
 //! Feeds a document's markup to the parser, and stops for its scripts. Also `document.open`, `write` and `close`:
 //! <https://html.spec.whatwg.org/#dynamic-markup-insertion>
 
-use tine_dom::html::{Input, Parser};
+use tine_dom::html::{Input, Lookahead, Parser};
 
-use super::navigation;
 use super::scripting::{self, PendingScript, Timing};
+use super::{navigation, speculation};
 use crate::browser::{self, BrowserEvent, Milestone};
 use crate::custom_elements;
 use crate::dom::ReadyState;
@@ -25,6 +25,8 @@ pub struct DocumentParser {
     /// How many of the parser's scripts are running.
     nesting: Cell<u32>,
     is_blocked: Cell<bool>,
+    /// It has seen all of `input`.
+    lookahead: RefCell<Option<Lookahead>>,
     is_script_created: bool,
     has_all_input: Cell<bool>,
     is_stopped: Cell<bool>,
@@ -101,6 +103,7 @@ impl DocumentParser {
             written: Input::default(),
             nesting: Cell::new(0),
             is_blocked: Cell::new(false),
+            lookahead: RefCell::default(),
             is_script_created,
             has_all_input: Cell::new(false),
             is_stopped: Cell::new(false),
@@ -139,7 +142,13 @@ impl DocumentParser {
     }
 
     pub(crate) fn push(self: &Rc<Self>, text: &str) {
-        self.input.push(text);
+        let arrived = Input::default();
+        arrived.push(text);
+        self.lookahead.borrow_mut().take_if(|_| !self.is_blocked.get());
+        if let Some(lookahead) = &*self.lookahead.borrow() {
+            speculation::fetch_ahead(&self.window, lookahead, arrived.clone());
+        }
+        self.input.append(&arrived);
         self.pump();
     }
 
@@ -203,6 +212,11 @@ impl DocumentParser {
 
     fn block_on(self: &Rc<Self>, script: PendingScript) {
         self.is_blocked.set(true);
+        self.lookahead.borrow_mut().get_or_insert_with(|| {
+            let lookahead = Lookahead::default();
+            speculation::fetch_ahead(&self.window, &lookahead, self.input.clone());
+            lookahead
+        });
         let this = self.clone();
         self.window.spawn(async move {
             let script = script.ready_after_styles().await;

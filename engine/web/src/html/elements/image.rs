@@ -158,7 +158,7 @@ async fn load(image: Gc<HTMLImageElement>, window: Gc<Window>) {
     let mut picture = source.as_ref().and_then(|key| images.pictures.borrow().get(key).cloned());
     if let Some(key) = source.clone().filter(|_| picture.is_none()) {
         let _unfinished = approach(&window, &image).await;
-        let request = Request::new(key.0.clone(), Destination::Image).for_element(&image);
+        let request = Request::new(key.0.clone(), Destination::Image).for_tag(&|name| image.attribute(name));
         picture = fetch_picture(&window, request, f32::from_bits(key.1)).await;
         images.pictures.borrow_mut().extend(picture.clone().map(|picture| (key, picture)));
     }

@@ -7,7 +7,7 @@ mod processing;
 
 pub(crate) use element::HTMLScriptElement;
 pub(crate) use modules::{fetch_module, loaded, resolve_module};
-pub(crate) use processing::{PendingScript, Source, Timing, is_running_external, prepare_from_parser};
+pub(crate) use processing::{PendingScript, Source, Timing, is_running_external, prepare_from_parser, request_for_tag};
 
 /// <https://mimesniff.spec.whatwg.org/#javascript-mime-type>
 pub(crate) fn is_javascript_type(essence: &str) -> bool {

@@ -63,9 +63,9 @@ pub(super) fn load_for_element(window: &Window, request: Request) -> impl Future
 fn request_for(scope: &GlobalScope, url: Url) -> Request {
     let options = options_of(scope);
     let of_element = options.of_elements.borrow_mut().remove(&url);
-    let request = of_element
-        .unwrap_or_else(|| Request { nonce: options.nonce.borrow().clone(), ..Request::new(url, Destination::Script) });
-    if request.mode == crate::fetch::Mode::Cors { request } else { request.with_cross_origin(Some("anonymous")) }
+    of_element
+        .unwrap_or_else(|| Request { nonce: options.nonce.borrow().clone(), ..Request::new(url, Destination::Script) })
+        .for_module()
 }
 
 async fn fetch_source(realm: &Held<Realm>, url: &str) -> Option<(Url, String)> {

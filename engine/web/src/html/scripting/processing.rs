@@ -5,7 +5,7 @@ use tine_dom::NodeFlags;
 
 use super::element::HTMLScriptElement;
 use super::{import_map, modules};
-use crate::fetch::{Destination, Request, Requester};
+use crate::fetch::{Attributes, Destination, Request, Requester};
 use crate::html::script;
 use crate::prelude::*;
 use crate::security::csp::{self, Inline};
@@ -120,14 +120,25 @@ impl ReadyScript {
     }
 }
 
-fn kind_of(element: &Element) -> Option<Kind> {
-    let language = element.attribute(&local_name!("language")).filter(|language| !language.is_empty());
-    let declared = element.attribute(&local_name!("type")).or(language.map(|language| format!("text/{language}")));
+fn kind_of(attribute: Attributes) -> Option<Kind> {
+    let language = attribute(&local_name!("language")).filter(|language| !language.is_empty());
+    let declared = attribute(&local_name!("type")).or(language.map(|language| format!("text/{language}")));
     match declared.unwrap_or_default().to_ascii_lowercase().as_str() {
         "" => Some(Kind::Classic),
         "module" => Some(Kind::Module),
         "importmap" => Some(Kind::ImportMap),
         other => super::is_javascript_type(other.trim_ascii()).then_some(Kind::Classic),
+    }
+}
+
+/// What a script element from the markup asks for, if anything.
+pub(crate) fn request_for_tag(document: &Document, attribute: Attributes) -> Option<Request> {
+    let url = document.parse_url(&attribute(&local_name!("src")).filter(|src| !src.is_empty())?)?;
+    let request = Request { requester: Requester::Parser, ..Request::new(url, Destination::Script) }.for_tag(attribute);
+    match kind_of(attribute)? {
+        Kind::Classic => attribute(&local_name!("nomodule")).is_none().then_some(request),
+        Kind::Module => Some(request.for_module()),
+        Kind::ImportMap => None,
     }
 }
 
@@ -148,7 +159,7 @@ pub(super) fn prepare(element: Gc<Element>, parser: Option<(u32, bool)>) -> Opti
     {
         return None;
     }
-    let kind = kind_of(&element)?;
+    let kind = kind_of(&|name| element.attribute(name))?;
     set_flag(NodeFlags::ALREADY_STARTED, true);
     set_flag(NodeFlags::PARSER_CREATED, parser.is_some());
     let window = element.window().filter(|window| window.is_active() && dom().document(element.id).is_scripted)?;
@@ -194,7 +205,7 @@ async fn load_source(
         return modules::loaded(window.main_realm().load_inline_module(&text, document.base_url().as_str())).await;
     };
     let Some(url) = document.parse_url(&src).filter(|_| !src.is_empty()) else { return Source::Unavailable };
-    let mut request = Request::new(url, Destination::Script).for_element(&element);
+    let mut request = Request::new(url, Destination::Script).for_tag(&|name| element.attribute(name));
     if dom()[element.id].has(NodeFlags::PARSER_CREATED) {
         request.requester = Requester::Parser;
     }
