@@ -8,6 +8,7 @@
 mod boot;
 mod channel;
 mod connection;
+mod footprint;
 mod learned;
 pub mod link;
 pub mod messages;

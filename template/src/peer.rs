@@ -136,6 +136,7 @@ impl Peer {
         let _ = self.socket.flush();
         // The client need not wait while the kernel takes the process apart.
         let _ = nix::sys::socket::shutdown(self.as_fd().as_raw_fd(), nix::sys::socket::Shutdown::Both);
+        crate::footprint::survey();
         tine_js::precompile::note_compiled();
         process::exit(0)
     }

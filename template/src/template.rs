@@ -12,6 +12,7 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::unistd::{Pid, getpid};
 
 use crate::boot::{self, Beat};
+use crate::footprint::Footprint;
 use crate::messages::{BootFailure, Derive, Report, Settings};
 use crate::{Channel, process, spare};
 
@@ -59,6 +60,8 @@ struct Template {
     /// A spare writes its id here when it takes an errand.
     taken: (PipeReader, PipeWriter),
     exits: SignalFd,
+    footprint: Footprint,
+    forked: u64,
 }
 
 impl Template {
@@ -66,7 +69,8 @@ impl Template {
         let child_exit = SigSet::from(Signal::SIGCHLD);
         child_exit.thread_block()?;
         let exits = SignalFd::with_flags(&child_exit, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
-        Ok(Template { sockets, settings, spares: HashSet::new(), refill_at: None, taken: std::io::pipe()?, exits })
+        let (spares, taken, footprint) = (HashSet::new(), std::io::pipe()?, Footprint::new()?);
+        Ok(Template { sockets, settings, spares, refill_at: None, taken, exits, footprint, forked: 0 })
     }
 
     /// If the supervisor has let go of the template, `run` is about to see that.
@@ -130,11 +134,17 @@ impl Template {
         let template = getpid();
         while self.spares.len() < self.settings.spares {
             match process::fork() {
-                Ok(Some(spare)) => drop(self.spares.insert(spare)),
+                Ok(Some(spare)) => {
+                    self.spares.insert(spare);
+                    self.forked += 1;
+                }
                 Ok(None) => {
                     let (errands, taken) = (self.sockets.errands, self.taken.1);
                     drop((self.sockets.control, self.taken.0, self.exits));
-                    process::live(c"tine spare", || spare::wait_for_errand(template, errands, taken, self.settings));
+                    process::live(c"tine spare", || {
+                        self.footprint.prepare(self.forked);
+                        spare::wait_for_errand(template, errands, taken, self.settings)
+                    });
                 }
                 Err(error) => {
                     tracing::error!(%error, "cannot fork a spare");
