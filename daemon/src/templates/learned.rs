@@ -44,11 +44,22 @@ impl Default for Boot {
 }
 
 impl Boot {
-    fn wants_lesson(&self) -> bool {
+    fn is_ready_for_lesson(&self) -> bool {
         let is_due = self.template.as_ref().is_none_or(|(_, made_at)| self.is_stale || made_at.elapsed() > MAX_AGE);
         let delay = (FIRST_DELAY * (2u32.pow(self.attempts.min(16)) - 1)).min(MAX_DELAY);
-        self.loads > 0 && is_due && !self.is_booting && self.attempted_at.elapsed() >= delay
+        is_due && !self.is_booting && self.attempted_at.elapsed() >= delay
     }
+}
+
+/// A boot that has loaded before is worth a template. So is an origin's first, whose code serves all its pages,
+/// unless origins come and go, as they do when each test starts its own server.
+fn wants_lesson(boots: &HashMap<BootName, Boot>, name: &BootName) -> bool {
+    if let Some(boot) = boots.get(name) {
+        return boot.is_ready_for_lesson();
+    }
+    let mut loads: HashMap<&str, u64> = HashMap::new();
+    boots.iter().for_each(|(other, boot)| *loads.entry(&other.origin).or_default() += boot.loads);
+    !loads.contains_key(&*name.origin) && loads.values().all(|&count| count > 1)
 }
 
 #[derive(Default)]
@@ -65,7 +76,7 @@ impl Learned {
         let of_origin = boots.iter().filter(|(other, _)| other.origin == name.origin);
         let templates = of_origin.filter_map(|(other, boot)| Some((other == name, boot.template.as_ref()?)));
         let best = templates.max_by_key(|(is_own, (_, made_at))| (*is_own, *made_at));
-        (best.map(|(_, (slot, _))| slot.clone()), boots.get(name).is_some_and(Boot::wants_lesson))
+        (best.map(|(_, (slot, _))| slot.clone()), wants_lesson(&boots, name))
     }
 
     pub fn note(self: &Rc<Self>, load: FirstLoad, root: &Rc<Slot>, workshop: &Rc<Workshop>) {
@@ -83,7 +94,7 @@ impl Learned {
                 self.adopted.update(|count| count + 1);
             }
         }
-        let Some(lesson) = load.lesson.filter(|_| boot.wants_lesson()) else { return };
+        let Some(lesson) = load.lesson.filter(|_| boot.is_ready_for_lesson()) else { return };
         (boot.is_booting, boot.attempts, boot.attempted_at) = (true, boot.attempts + 1, Instant::now());
         let (learned, slot, name) = (self.clone(), Slot::learned(&load.name.digest, lesson, root, workshop), load.name);
         tokio::task::spawn_local(async move {
