@@ -128,6 +128,11 @@ impl Progress {
 
     /// Runs the next frame now, since nothing is gained by waiting for its time. Returns whether there was one.
     pub(crate) async fn hasten_frame(&self) -> bool {
+        if !rendering::is_frame_due() {
+            self.allow_early_frames();
+            return false;
+        }
+        let_page_finish().await;
         let has_run =
             self.early_frames.get() < MAX_EARLY_FRAMES && event_loop::is_idle() && rendering::run_requested_frame();
         if has_run {
@@ -144,10 +149,11 @@ impl Progress {
     /// Waits until something has happened that the operation could depend on.
     pub async fn park(&self, watch: Watch) -> Result<()> {
         self.log.borrow_mut().end_attempt();
+        let change = watch.changed();
         if self.check().is_ok() && self.hasten_frame().await {
             return Ok(());
         }
-        match self.race(watch.changed()).await {
+        match self.race(change).await {
             // The verdict, and the log's last word, are on the page as it is when the time is up.
             Err(Error::Timeout(_)) if !self.has_looked_last.replace(true) => {}
             outcome => outcome.map(|()| let_page_finish())?.await,

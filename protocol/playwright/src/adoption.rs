@@ -186,10 +186,8 @@ async fn silence(has_heard: &Cell<bool>, limit_ms: f64) {
     let limit = Duration::try_from_secs_f64(limit_ms / 1000.0).ok().filter(|limit| !limit.is_zero());
     let started = Instant::now();
     while let Some(left) = limit.unwrap_or(Duration::MAX).checked_sub(started.elapsed()) {
-        // The running clock stands still during a verification, so this takes a thread.
-        let (done, wait) = futures::channel::oneshot::channel::<()>();
-        std::thread::spawn(move || drop((std::thread::sleep(left.min(MAX_SILENCE)), done)));
-        let _ = wait.await;
+        // The running clock stands still during a verification.
+        tine_net::sleep(left.min(MAX_SILENCE)).await;
         if !has_heard.take() {
             return;
         }

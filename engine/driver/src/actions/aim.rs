@@ -50,6 +50,7 @@ fn is_at_rest(page: &Page, element: NodeId) -> bool {
 
 /// Whether the element is at rest, or has the same box in two frames in a row.
 async fn is_stable(progress: &Progress, element: &Node) -> Result<bool> {
+    let_page_finish().await;
     // What a frame would do to the last change, such as calling observers, may move the element.
     while progress.hasten_frame().await && rendering::has_frame_callbacks(&progress.page) {}
     let (mut last, mut frames) = (None, 0);

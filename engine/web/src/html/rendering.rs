@@ -1,6 +1,7 @@
 //! <https://html.spec.whatwg.org/#update-the-rendering>
 //!
-//! A frame runs when something asks for one or the DOM has changed, at most 60 times a second. An idle page has none.
+//! A frame runs when something asks for one or the DOM has changed, 60 times a second, and as an animation ends. An idle
+//! page has none.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -11,6 +12,9 @@ use crate::event_loop::{self, Timer, Watch, clock};
 use crate::prelude::*;
 
 pub const FRAME_INTERVAL_MS: f64 = 1000.0 / 60.0;
+
+/// Animations that end one after another get no more frames than this allows.
+const MIN_FRAME_GAP_MS: f64 = 4.0;
 
 /// The parts of a frame, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +44,8 @@ inventory::collect!(RenderingStep);
 #[derive(Default)]
 struct Schedule {
     requested: Cell<Option<Timer>>,
-    /// On the running clock.
+    /// On the running clock, as is `last_frame`.
+    due: Cell<f64>,
     last_frame: Cell<f64>,
     /// On the real clock.
     frame_time: Cell<f64>,
@@ -52,10 +57,17 @@ struct Schedule {
 static SCHEDULE: Local<Schedule> = Local::new(Schedule::default);
 
 pub fn request_frame() {
-    let schedule = SCHEDULE.get();
-    if schedule.requested.get().is_none() {
-        let delay = (schedule.last_frame.get() + FRAME_INTERVAL_MS).max(schedule.held_until.get()) - clock::running();
-        schedule.requested.set(Some(event_loop::set_timer_for(None, delay, run_frame)));
+    request_frame_by(f64::INFINITY);
+}
+
+/// Brings the next frame forward to a time on the running clock, if it would come later.
+pub(crate) fn request_frame_by(time: f64) {
+    let (schedule, last) = (SCHEDULE.get(), SCHEDULE.get().last_frame.get());
+    let due = time.clamp(last + MIN_FRAME_GAP_MS, last + FRAME_INTERVAL_MS).max(schedule.held_until.get());
+    if schedule.requested.get().is_none() || due < schedule.due.get() {
+        let timer = event_loop::set_timer_for(None, due - clock::running(), run_frame);
+        schedule.requested.replace(Some(timer)).into_iter().for_each(Timer::cancel);
+        schedule.due.set(due);
     }
 }
 
@@ -70,6 +82,12 @@ pub(crate) fn hold_frames(duration_ms: f64) {
 
 pub(crate) fn is_held() -> bool {
     clock::running() < SCHEDULE.get().held_until.get()
+}
+
+/// Whether there is to be another frame.
+pub fn is_frame_due() -> bool {
+    request_frame_if_changed();
+    SCHEDULE.get().requested.get().is_some()
 }
 
 /// Runs the next frame ahead of its time, if there is to be one.
@@ -127,6 +145,8 @@ impl Window {
         let callbacks = self.attached(FRAME_CALLBACKS, FrameCallbacks::default);
         callbacks.last_handle.update(|handle| handle + 1);
         callbacks.waiting.borrow_mut().insert(callbacks.last_handle.get(), callback);
+        // A step that waits may run the frame early.
+        Watch::Page.note();
         request_frame();
         callbacks.last_handle.get()
     }

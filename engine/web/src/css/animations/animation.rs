@@ -82,6 +82,12 @@ impl Animation {
         self.effect()?.target.clone()
     }
 
+    /// Until it ends, if it runs forward to an end.
+    pub(super) fn time_left(&self) -> Option<f64> {
+        Some((self.timing().end() - self.current_time()?) / self.rate.get())
+            .filter(|left| left.is_finite() && *left > 0.0)
+    }
+
     pub(super) fn position(&self) -> Position {
         self.timing().position(self.current_time(), self.rate.get() < 0.0)
     }

@@ -14,8 +14,11 @@ use crate::css::update_style;
 use crate::dom::ShadowRoot;
 use crate::dom::tree::dom_cell;
 use crate::event_loop::{Timer, clock};
-use crate::html::rendering::{RenderingStep, Stage, request_frame};
+use crate::html::rendering::{RenderingStep, Stage, request_frame, request_frame_by};
 use crate::prelude::*;
+
+/// Timers count whole microseconds, and a frame must not fall just short of an animation's end.
+const ROUNDING_MS: f64 = 0.01;
 
 /// Between frames, time moves on in steps of this, so that reading styles in a row restyles once.
 const STEP_MS: f64 = 17.0;
@@ -159,8 +162,12 @@ impl DocumentTimeline {
 
     /// Asks for frames while an animation that ends is running. An endless one needs them only for its events.
     fn schedule(&self, window: &Window) {
-        let running = self.list().into_iter().filter(|animation| animation.play_state() == AnimationPlayState::Running);
-        let wait = running.map(|animation| match animation.timing() {
+        let mut running = self.list();
+        running.retain(|animation| animation.play_state() == AnimationPlayState::Running);
+        if let Some(left) = running.iter().filter_map(|animation| animation.time_left()).reduce(f64::min) {
+            request_frame_by(self.time() + left + ROUNDING_MS);
+        }
+        let wait = running.iter().map(|animation| match animation.timing() {
             timing if timing.end().is_finite() || animation.position().phase != Phase::Active => 0.0,
             timing => timing.length() * (1.0 - animation.position().progress),
         });
