@@ -59,6 +59,19 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     })
 }
 
+fn parse(text: &str, url: &Url) -> Option<cookie_store::Cookie<'static>> {
+    let (text, pair) = (text.trim_start(), text.split(';').next()?.trim());
+    if pair.find('=').is_some_and(|name_length| name_length > 0) {
+        return cookie_store::Cookie::parse(text.to_owned(), url).ok();
+    }
+    // The library parses no cookie without a name. Its value must not pass for a name with a prefix.
+    let mut raw = RawCookie::parse(format!("_={}", text.strip_prefix('=').unwrap_or(text))).ok()?;
+    raw.set_name("");
+    let value = raw.value().to_ascii_lowercase();
+    let is_refused = value.is_empty() || value.contains('=') || value.starts_with("__secure-") || value.starts_with("__host-");
+    cookie_store::Cookie::try_from_raw_cookie(&raw, url).ok().filter(|_| !is_refused)
+}
+
 fn describe(cookie: &cookie_store::Cookie) -> Cookie {
     Cookie {
         name: cookie.name().into(),
@@ -118,14 +131,14 @@ impl CookieJar {
     pub fn header_for(&self, url: &Url, access: CookieAccess) -> String {
         self.matching(url, access)
             .iter()
-            .map(|cookie| format!("{}={}", cookie.name, cookie.value))
+            .map(|Cookie { name, value, .. }| if name.is_empty() { value.clone() } else { format!("{name}={value}") })
             .collect::<Vec<_>>()
             .join("; ")
     }
 
     /// Stores what a `Set-Cookie` header or a script sets, unless the standard says to ignore it.
     pub fn receive(&self, url: &Url, text: &str, access: CookieAccess) {
-        let Ok(cookie) = cookie_store::Cookie::parse(text.to_owned(), url) else { return };
+        let Some(cookie) = parse(text, url) else { return };
         let is_secure = cookie.secure() == Some(true);
         let for_suffix = RawCookie::domain(&cookie).filter(|&domain| Some(domain) != url.host_str());
         let is_refused = cookie.name().len() + cookie.value().len() > MAX_NAME_AND_VALUE

@@ -25,10 +25,13 @@ fn label_or_default(label: Option<String>) -> String {
     label.unwrap_or_else(|| "default".into())
 }
 
-fn print_elapsed(realm: Realm, method: &str, label: &str) {
+fn print_elapsed(realm: Realm, method: &str, label: &str, data: &[Value]) {
     let started = state(realm).timers.borrow().get(label).copied();
     match started {
-        Some(started) => print(realm, method, &format!("{label}: {} ms", clock::real() - started)),
+        Some(started) => {
+            let elapsed = Value::string(&format!("{label}: {} ms", clock::real() - started));
+            browser::emit(BrowserEvent::Console { realm, method, arguments: &[&[elapsed], data].concat() });
+        }
         None => print(realm, "warn", &format!("Timer '{label}' does not exist")),
     }
 }
@@ -79,13 +82,13 @@ impl Console {
         state(realm).timers.borrow_mut().entry(label_or_default(label)).or_insert_with(clock::real);
     }
 
-    fn time_log(realm: Realm, label: Option<String>) {
-        print_elapsed(realm, "log", &label_or_default(label));
+    fn time_log(call: &Call, label: Option<String>) {
+        print_elapsed(call.realm(), "log", &label_or_default(label), call.arguments().get(1..).unwrap_or_default());
     }
 
     fn time_end(realm: Realm, label: Option<String>) {
         let label = label_or_default(label);
-        print_elapsed(realm, "timeEnd", &label);
+        print_elapsed(realm, "timeEnd", &label, &[]);
         state(realm).timers.borrow_mut().remove(&label);
     }
 }

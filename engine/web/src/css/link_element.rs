@@ -136,6 +136,10 @@ fn follow(id: NodeId, step: Step) {
     if purpose == Purpose::Sheet {
         let blocks = !has_relation(&link, "alternate");
         SheetOwner::start_load(&element, &scope, blocks, load_sheet(element.clone(), window, request));
+    } else if has_relation(&link, "prefetch") {
+        // It is for a later page, so this one's load does not wait for it.
+        let fetching = fetch::preload(&window, request);
+        scope.spawn(async move { _ = Event::fire(&link, if fetching.await { "load" } else { "error" }, EventInit::PLAIN) });
     } else {
         SheetOwner::start_load(&element, &scope, false, fetch::preload(&window, request));
     }

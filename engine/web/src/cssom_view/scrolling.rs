@@ -27,13 +27,18 @@ pub(super) enum Alignment {
 /// The offset of an element, or for a document that of its viewport.
 pub(super) fn scroll_offset(node: NodeId) -> Vec2 {
     // What has never been scrolled needs no layout.
-    let view = Document::of(node).attachment::<View>(VIEW);
-    let is_scrolled = view.is_some_and(|view| view.layout.borrow().scroll_offset(node) != Vec2::ZERO);
+    let is_scrolled = last_scroll_offset(node) != Vec2::ZERO;
     is_scrolled.then(|| with_layout(node, |layout, _| Some(layout.scroll_offset(node)))).flatten().unwrap_or_default()
 }
 
+/// Like [`scroll_offset`], as of the last layout.
+pub(crate) fn last_scroll_offset(node: NodeId) -> Vec2 {
+    let view = Document::of(node).attachment::<View>(VIEW);
+    view.map_or(Vec2::ZERO, |view| view.layout.borrow().scroll_offset(node))
+}
+
 /// Returns whether anything moved.
-pub(super) fn scroll_to(node: NodeId, offset: Vec2) -> bool {
+pub(crate) fn scroll_to(node: NodeId, offset: Vec2) -> bool {
     move_to(node, offset, false)
 }
 

@@ -37,7 +37,7 @@ impl Attr {
     }
 
     #[get]
-    fn value(&self) -> Value {
+    pub(super) fn value(&self) -> Value {
         Value::string(dom().attr_value(self.id))
     }
 

@@ -117,7 +117,12 @@ impl Element {
         self.attr_node(name)
     }
 
-    pub(super) fn set_attribute_node(&self, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
+    pub(super) fn set_attribute_node(&self, realm: Realm, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
+        let (local, given) = (dom().attr(attr.id).name.local.clone(), attr.value());
+        let value = attribute_value(realm, self.id, &local, Value::string(&given))?;
+        if value != given {
+            write(|dom| dom.set_attr_value(attr.id, value));
+        }
         let holder = dom().attr(attr.id).element;
         match holder {
             Some(element) if element == self.id => Ok(Some(attr)),
@@ -132,8 +137,8 @@ impl Element {
     }
 
     #[method("setAttributeNodeNS")]
-    fn set_attribute_node_ns(&self, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
-        self.set_attribute_node(attr)
+    fn set_attribute_node_ns(&self, realm: Realm, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
+        self.set_attribute_node(realm, attr)
     }
 
     pub(super) fn remove_attribute_node(&self, attr: Gc<Attr>) -> Result<Gc<Attr>> {

@@ -42,13 +42,13 @@ impl NamedNodeMap {
         self.element.get_attribute_node_ns(namespace, local)
     }
 
-    fn set_named_item(&self, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
-        self.element.set_attribute_node(attr)
+    fn set_named_item(&self, realm: Realm, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
+        self.element.set_attribute_node(realm, attr)
     }
 
     #[method("setNamedItemNS")]
-    fn set_named_item_ns(&self, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
-        self.element.set_attribute_node(attr)
+    fn set_named_item_ns(&self, realm: Realm, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
+        self.element.set_attribute_node(realm, attr)
     }
 
     fn remove_named_item(&self, name: &str) -> Result<Gc<Attr>> {

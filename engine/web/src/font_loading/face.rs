@@ -88,6 +88,7 @@ impl FontFace {
         this.state.set(Status::Loading);
         let (font, set) = (this.clone(), FontFaceSet::of(&this.window));
         let holds = (set.loading.hold(), this.window.document().load_gate.hold());
+        FontFaceSet::note_load(&set, this);
         this.window.spawn(async move {
             font.finish(font.fetch().await);
             set.has_changed.set(true);
@@ -146,7 +147,8 @@ impl FontFace {
         source: Either<BufferSource, String>,
         given: FontFaceDescriptors,
     ) -> FontFace {
-        let mut css = format!("font-family: {:?};", family.trim_matches(['"', '\'']));
+        let family = cssparser::Token::QuotedString(family.trim_matches(['"', '\'']).into());
+        let mut css = format!("font-family: {};", cssparser::ToCss::to_css_string(&family));
         let sources = if let Either::Right(sources) = &source { Some(sources.clone()) } else { None };
         let names = ["src", "font-display", "font-stretch", "font-style", "unicode-range", "font-weight"];
         let values = [sources, given.display, given.stretch, given.style, given.unicode_range, given.weight];

@@ -11,7 +11,9 @@ use tine_layout::fonts::{Fonts, WebFace};
 use super::face::{FontFace, Status};
 use crate::css::syntax::read;
 use crate::cssom_view::with_layout;
+use crate::dom::events::dispatch;
 use crate::event_loop::Gate;
+use crate::html::event_handlers::event_handlers;
 use crate::html::rendering::{RenderingStep, Stage};
 use crate::prelude::*;
 
@@ -24,6 +26,8 @@ pub struct FontFaceSet {
     declared: RefCell<Vec<Gc<FontFace>>>,
     added: RefCell<Vec<Gc<FontFace>>>,
     pub(super) loading: Gate,
+    /// The faces that have begun to load since `loading` was last fired.
+    batch: RefCell<Vec<Gc<FontFace>>>,
     /// Whether `fonts` is out of date.
     pub(super) has_changed: Cell<bool>,
     fonts: RefCell<Rc<Fonts>>,
@@ -33,8 +37,8 @@ pub struct FontFaceSet {
 impl FontFaceSet {
     pub(crate) fn of(window: &Gc<Window>) -> Gc<FontFaceSet> {
         window.attached("fonts", || {
-            let (base, rules, declared, added, loading, has_changed, fonts) = Default::default();
-            FontFaceSet { base, rules, declared, added, loading, has_changed, fonts, window: window.clone() }
+            let (base, rules, declared, added, loading, batch, has_changed, fonts) = Default::default();
+            FontFaceSet { base, rules, declared, added, loading, batch, has_changed, fonts, window: window.clone() }
         })
     }
 
@@ -76,6 +80,28 @@ impl FontFaceSet {
             self.fonts.replace(Rc::new(Fonts::new(self.known_faces().iter().map(|font| font.web.clone()).collect())));
         }
         self.fonts.borrow().clone()
+    }
+
+    /// Fires the events that frame a run of loads.
+    pub(super) fn note_load(this: &Gc<Self>, font: &Gc<FontFace>) {
+        if !this.declared.borrow().contains(font) && !this.added.borrow().contains(font) {
+            return;
+        }
+        this.batch.borrow_mut().push(font.clone());
+        if this.batch.borrow().len() > 1 {
+            return;
+        }
+        let set = this.clone();
+        this.window.spawn(async move {
+            FontFaceSetLoadEvent::fire(&set, "loading", Vec::new());
+            set.loading.opened().await;
+            let (failed, loaded): (Vec<_>, _) =
+                set.batch.take().into_iter().partition(|font| font.state.get() == Status::Error);
+            FontFaceSetLoadEvent::fire(&set, "loadingdone", loaded);
+            if !failed.is_empty() {
+                FontFaceSetLoadEvent::fire(&set, "loadingerror", failed);
+            }
+        });
     }
 
     /// Loads the faces that layout has come to need.
@@ -208,6 +234,22 @@ extend!(FontFaceSet, |members| members.finish_with(|realm, prototype| {
         prototype.define(tine_js::WellKnown::Iterator, values, tine_js::Attributes::HIDDEN);
     }
 }));
+
+extend!(FontFaceSet, |members| event_handlers(members, &["loading", "loadingdone", "loadingerror"]));
+
+#[derive(Native)]
+struct FontFaceSetLoadEvent {
+    base: Event,
+    faces: Vec<Gc<FontFace>>,
+}
+
+impl FontFaceSetLoadEvent {
+    fn fire(set: &Gc<FontFaceSet>, kind: &str, faces: Vec<Gc<FontFace>>) {
+        dispatch(set, &Gc::new(FontFaceSetLoadEvent { base: Event::new(kind, EventInit::PLAIN), faces }));
+    }
+}
+
+getters!(FontFaceSetLoadEvent, |event| { fontfaces: event.faces.clone() });
 
 #[interface]
 impl Document {

@@ -48,6 +48,17 @@ impl Document {
         }
     }
 
+    /// As in Chromium, whose agent clusters are keyed by origin, a domain that is allowed changes nothing.
+    #[set]
+    fn set_domain(&self, realm: Realm, domain: &str) -> Result<()> {
+        let (own, domain) = (self.domain(realm), domain.to_ascii_lowercase());
+        let is_parent = own.ends_with(&format!(".{domain}"))
+            && Url::parse(&format!("{}://{domain}", self.current_url().scheme()))
+                .is_ok_and(|url| tine_net::is_same_site(&url, &self.current_url()));
+        let is_allowed = self.frame().is_some() && !own.is_empty() && (own == domain || is_parent);
+        is_allowed.then_some(()).ok_or_else(|| Throw::dom("SecurityError", format!("'{domain}' is not a suffix of '{own}'.")))
+    }
+
     #[get]
     fn cookie(&self) -> Result<String> {
         Ok(self
@@ -82,7 +93,7 @@ impl Document {
 
     #[get]
     fn hidden(&self) -> bool {
-        self.frame().is_none()
+        self.frame().is_none_or(|frame| frame.loading.is_hidden.get())
     }
 
     #[get]

@@ -168,10 +168,12 @@ fn add_shared_members(members: &mut Members) {
     members.method("postMessage", 1, |call| {
         super::messaging::post_to_window(frame_of(call)?, call).map(|()| Value::UNDEFINED)
     });
-    // Every page counts as focused, so there is no focus to move between windows.
-    for name in ["focus", "blur"] {
-        members.method(name, 0, |call| frame_of(call).map(|_| Value::UNDEFINED));
-    }
+    members.method("focus", 0, |call| {
+        frame_of(call)?.iter().for_each(super::focus::focus_frame);
+        Ok(Value::UNDEFINED)
+    });
+    // The standard has it do nothing.
+    members.method("blur", 0, |call| frame_of(call).map(|_| Value::UNDEFINED));
 }
 
 extend!(Window, |members| {

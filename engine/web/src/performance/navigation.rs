@@ -29,14 +29,13 @@ pub(crate) fn note(window: &Gc<Window>, milestone: &'static str) {
             start: 0.0,
             duration: Cell::new(0.0),
         };
-        performance.record(&Gc::new(PerformanceNavigationTiming { base, performance: performance.clone() }).upcast());
+        let entry = Gc::new(PerformanceNavigationTiming { base, performance: performance.clone() });
+ performance.entries.borrow_mut().push(entry.upcast());
     } else if milestone == "loadEventEnd" {
-        performance
-            .entries
-            .borrow()
-            .iter()
-            .filter(|entry| entry.kind == "navigation")
-            .for_each(|entry| entry.duration.set(window.now()));
+        for entry in performance.entries.borrow().iter().filter(|entry| entry.kind == "navigation") {
+            entry.duration.set(window.now());
+            performance.tell_observers(entry);
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 use tine_js::World;
 
 use super::violation::report;
-use crate::html::scripting::HTMLScriptElement;
 use crate::prelude::*;
 
 const SINK_GROUP: &str = "'script'";
@@ -233,36 +232,6 @@ extend!(TrustedTypePolicyFactory, |members| {
         members.method(name, 1, move |call| Ok(kind.text_of(call.argument(0)).is_some().into()));
     }
 });
-
-extend!(HTMLScriptElement, |members| {
-    for name in ["text", "textContent", "innerText"] {
-        members.getter(name, |call| Ok(dom().child_text(call.this::<HTMLScriptElement>()?.id).to_js(call.realm())));
-        members.setter(name, move |call| {
-            let (script, sink) = (call.this::<HTMLScriptElement>()?, format!("HTMLScriptElement {name}"));
-            let text = match name {
-                "text" => Trusted::Script.require(call.realm(), call.argument(0), &sink),
-                _ => Trusted::Script.require_or_empty(call.realm(), call.argument(0), &sink),
-            }?;
-            script.approved_text.replace(if are_required(&GlobalScope::of(call.realm())) {
-                text.clone()
-            } else {
-                String::new()
-            });
-            write(|dom| dom.replace_all_with_text(script.id, text));
-            Ok(())
-        });
-    }
-});
-
-/// <https://w3c.github.io/trusted-types/dist/spec/#prepare-script-text>, for a script that the parser did not make.
-pub(crate) fn script_text(window: &Window, script: &Element, text: String) -> Option<String> {
-    let is_approved =
-        || native::<HTMLScriptElement>(script.id).is_some_and(|script| *script.approved_text.borrow() == text);
-    if !are_required(window) || text.is_empty() || is_approved() {
-        return Some(text);
-    }
-    Trusted::Script.require(window.main_realm(), Value::string(&text), "HTMLScriptElement text").ok()
-}
 
 /// For `eval` and `Function`. A default policy may let the text through, but not change it.
 pub(crate) fn may_compile(realm: Realm, source: &str) -> bool {

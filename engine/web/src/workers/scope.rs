@@ -20,6 +20,7 @@ use crate::html::scripting::{self, Source};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
 use crate::security::Policies;
+use crate::security::trusted_types::Trusted;
 use crate::url_api::PARTS;
 
 /// A [`Response`] on its way between threads.
@@ -181,16 +182,18 @@ impl WorkerGlobalScope {
         this.attached("navigator", || WorkerNavigator { base: NavigatorCommon { scope: this.upcast() } })
     }
 
-    fn import_scripts(&self, realm: Realm, urls: Rest<String>) -> Result<()> {
+    fn import_scripts(&self, realm: Realm, call: &Call) -> Result<()> {
         if self.options.r#type == WorkerType::Module {
             return Err(Throw::type_error("Module scripts don't support importScripts()."));
         }
+        let require = |&url: &Value| Trusted::ScriptUrl.require(realm, url, "WorkerGlobalScope importScripts");
+        let urls = call.arguments().iter().map(require).collect::<Result<Vec<_>>>()?;
         let parse = |text: &String| {
             GlobalScope::parse_url(realm, text)
                 .ok_or_else(|| Throw::dom("SyntaxError", format!("The URL '{text}' is invalid.")))
         };
         let request = |url| Request::new(url, Destination::Script).with_blob_from(&self.context);
-        for request in urls.0.iter().map(|text| parse(text).map(request)).collect::<Result<Vec<_>>>()? {
+        for request in urls.iter().map(|text| parse(text).map(request)).collect::<Result<Vec<_>>>()? {
             let failure = Throw::dom("NetworkError", format!("The script at '{}' failed to load.", request.url));
             let fetching = GlobalScope::fetch(realm, request);
             let script = browser::block_on(async { Script::read(fetching.await).await.filter(Script::is_javascript) })

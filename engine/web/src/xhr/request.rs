@@ -40,6 +40,7 @@ pub struct XMLHttpRequest {
     attempt: Cell<u32>,
     work: Cell<Option<Spawned>>,
     timer: Cell<Option<Timer>>,
+    sent_at: Cell<f64>,
     is_uploading: Cell<bool>,
     timeout_ms: Cell<u32>,
     with_credentials: Cell<bool>,
@@ -67,6 +68,13 @@ impl XMLHttpRequest {
         self.work.take().into_iter().for_each(Spawned::cancel);
         self.timer.take().into_iter().for_each(Timer::cancel);
         self.received.take();
+    }
+
+    /// A timeout counts from `send`, whenever it is set.
+    fn start_timer(this: &Gc<Self>) {
+        let (timed, left) = (this.clone(), this.sent_at.get() + f64::from(this.timeout()) - clock::running());
+        let start = || GlobalScope::of(this.realm.get()).set_timer(left.max(0.0), move || Self::fail(&timed, "timeout"));
+        this.timer.replace((this.timeout() > 0).then(start)).into_iter().for_each(Timer::cancel);
     }
 
     /// <https://xhr.spec.whatwg.org/#request-error-steps>
@@ -123,9 +131,10 @@ impl XMLHttpRequest {
 
 fn extract_body(realm: Realm, body: Value) -> Result<Extracted> {
     let Some(document) = Gc::<Document>::from_value(body) else { return extract(realm, body) };
-    let markup = tine_dom::html::serialize_node(&dom(), document.id);
-    let kind =
-        if dom().document(document.id).is_html { "text/html;charset=UTF-8" } else { "application/xml;charset=UTF-8" };
+    let (markup, kind) = match dom().document(document.id).is_html {
+        true => (tine_dom::html::serialize_node(&dom(), document.id), "text/html;charset=UTF-8"),
+        false => (tine_dom::xml::serialize(&dom(), document.id), "application/xml;charset=UTF-8"),
+    };
     Ok(Extracted { bytes: markup.into(), content_type: Some(kind.into()) })
 }
 
@@ -148,6 +157,7 @@ impl XMLHttpRequest {
             attempt: Cell::default(),
             work: Cell::default(),
             timer: Cell::default(),
+ sent_at: Cell::default(),
             is_uploading: Cell::default(),
             timeout_ms: Cell::default(),
             with_credentials: Cell::default(),
@@ -191,9 +201,9 @@ impl XMLHttpRequest {
         let (name, value) = parse_header(&name, &value)
             .map_err(|_| Throw::dom("SyntaxError", "The header's name or value is not valid."))?;
         if !is_forbidden_request_header(&name) {
-            headers.append(&name, value);
+            headers.try_append(&name, value).map_err(|_| Throw::type_error("Too many headers"))?;
             let joined = ByteString::joined(headers, &name).and_then(|joined| HeaderValue::from_bytes(&joined.0).ok());
-            headers.extend(joined.map(|joined| (Some(name), joined)));
+            joined.map(|joined| headers.try_insert(name, joined));
         }
         Ok(())
     }
@@ -204,8 +214,11 @@ impl XMLHttpRequest {
     }
 
     #[set]
-    fn set_timeout(&self, milliseconds: u32) {
-        self.timeout_ms.set(milliseconds);
+    fn set_timeout(this: Gc<Self>, milliseconds: u32) {
+        this.timeout_ms.set(milliseconds);
+        if this.is_in_flight() && this.work.get().is_some() {
+            Self::start_timer(&this);
+        }
     }
 
     #[get]
@@ -264,10 +277,9 @@ impl XMLHttpRequest {
         if this.attempt.get() != attempt {
             return Ok(());
         }
-        let (timed, running) = (this.clone(), this.clone());
-        this.timer.set(
-            (this.timeout() > 0).then(|| scope.set_timer(this.timeout().into(), move || Self::fail(&timed, "timeout"))),
-        );
+        this.sent_at.set(clock::running());
+        Self::start_timer(&this);
+        let running = this.clone();
         this.work.set(Some(scope.spawn(async move {
             if Self::exchange(&running, request).await.is_err() && running.attempt.get() == attempt {
                 Self::fail(&running, "error");

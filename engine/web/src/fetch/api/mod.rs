@@ -18,13 +18,41 @@ pub use request::RequestObject;
 pub(crate) use request::normalize_method;
 pub use response::ResponseObject;
 
+use futures::channel::oneshot;
+use tine_net::NetError;
+
 use self::request::RequestInit;
-use super::{Destination, Mode, Request};
+use super::{Destination, Mode, Request, Response};
+use crate::dom::AbortSignal;
+use crate::event_loop;
 use crate::html::navigator::Navigator;
 use crate::prelude::*;
 
-/// As in Chromium, larger beacons are refused.
-const MAX_BEACON_BYTES: usize = 64 * 1024;
+/// As in Chromium, a request with a larger body may not outlive its document.
+const MAX_KEEPALIVE_BYTES: usize = 64 * 1024;
+
+fn may_outlive(request: &Request) -> bool {
+    request.body.as_ref().is_none_or(|body| body.len() <= MAX_KEEPALIVE_BYTES)
+}
+
+/// Sends a request that goes on when its document ends.
+async fn fetch_kept_alive(realm: &Held<Realm>, request: Request, signal: &AbortSignal) -> Result<Response, NetError> {
+    may_outlive(&request).then_some(()).ok_or(NetError::FAILED)?;
+    let (fetching, (reply, replied)) = (GlobalScope::fetch(realm.get(), request), oneshot::channel());
+    let work = event_loop::spawn(async { drop(reply.send(fetching.await)) });
+    signal.on_abort(move |_| work.cancel());
+    work.poll();
+    replied.await.unwrap_or(Err(NetError::ABORTED))
+}
+
+/// Sends a request whose answer nobody wants, even if its document ends. Returns whether it was accepted.
+pub(crate) fn send_ping(window: &Window, request: Request) -> bool {
+    let Some(frame) = window.frame().filter(|_| may_outlive(&request)) else { return false };
+    let request = request.from_window(window);
+    let send = async move { super::fetch(&frame, crate::browser::Id::next(), request).await?.bytes().await };
+    event_loop::spawn(async { drop(send.await) }).poll();
+    true
+}
 
 #[interface]
 impl GlobalScope {
@@ -38,7 +66,11 @@ impl GlobalScope {
         let request = object.outgoing();
         let work = self.spawn(async move {
             let response = async {
-                let sent = GlobalScope::fetch(realm.get(), request.await?).await;
+                let request = request.await?;
+                let sent = match object.is_kept_alive() {
+                    true => fetch_kept_alive(&realm, request, &object.signal).await,
+                    false => GlobalScope::fetch(realm.get(), request).await,
+                };
                 sent.map(|response| ResponseObject::from_network(realm.get(), response, &object))
                     .map_err(|_| Throw::type_error("Failed to fetch"))
             };
@@ -74,13 +106,6 @@ impl Navigator {
         if !super::cors::unsafe_header_names(&request).is_empty() {
             request.mode = Mode::Cors;
         }
-        let frame =
-            self.window.frame().filter(|_| request.body.as_ref().is_none_or(|body| body.len() <= MAX_BEACON_BYTES));
-        let Some(frame) = frame else { return Ok(false) };
-        // It has no owner, so that it outlives the document.
-        let request = request.from_window(&self.window);
-        let send = async move { super::fetch(&frame, crate::browser::Id::next(), request).await?.bytes().await };
-        crate::event_loop::spawn(async { drop(send.await) }).poll();
-        Ok(true)
+        Ok(send_ping(&self.window, request))
     }
 }

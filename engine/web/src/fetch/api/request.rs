@@ -155,6 +155,10 @@ impl RequestObject {
         let (request, body) = (self.without_body(), self.read());
         async move { Ok(Request { body: body?.await?, ..request }) }
     }
+
+    pub(super) fn is_kept_alive(&self) -> bool {
+        self.settings.keepalive
+    }
 }
 
 #[interface]

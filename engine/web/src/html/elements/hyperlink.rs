@@ -2,6 +2,8 @@
 
 use crate::dom::HTMLCollection;
 use crate::dom::events::{Activation, ActivationPhase};
+use crate::fetch::api::send_ping;
+use crate::fetch::{Destination, Request};
 use crate::html::navigation::{Navigation, navigate_target};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
@@ -104,6 +106,23 @@ pub fn navigate_from(element: &Element, target: Option<String>, mut navigation: 
     Some(())
 }
 
+/// <https://html.spec.whatwg.org/#hyperlink-auditing>
+fn send_pings(link: &Element) -> Option<()> {
+    let (urls, window, target) = (link.attribute(&local_name!("ping"))?, link.window()?, url_of(link)?);
+    let own = link.document().current_url();
+    let urls = urls.split_ascii_whitespace().filter_map(|url| link.document().parse_url(url));
+    for url in urls.filter(|url| matches!(url.scheme(), "http" | "https")) {
+        let from = (url.origin() == window.origin || own.scheme() != "https").then_some(("ping-from", own.as_str()));
+        let mut request = Request::new(url, Destination::Ping);
+        (request.method, request.body) = (http::Method::POST, Some("PING".into()));
+        for (name, value) in [("content-type", "text/ping"), ("ping-to", target.as_str())].into_iter().chain(from) {
+            request.headers.insert(name, value.parse().ok()?);
+        }
+        send_ping(&window, request);
+    }
+    Some(())
+}
+
 /// <https://html.spec.whatwg.org/#following-hyperlinks-2>
 pub fn follow(link: &Element, in_new_page: bool) -> Option<()> {
     let navigation = Navigation::from_window(url_of(link)?, &link.window()?);
@@ -117,6 +136,7 @@ fn activate(link: NodeId, event: &Gc<Event>, phase: ActivationPhase) {
     if phase != ActivationPhase::Activate || crate::editing::is_editable(&dom(), link.id) {
         return;
     }
+    send_pings(&link);
     let download = link.attribute(&local_name!("download")).zip(url_of(&link)).zip(link.window());
     if !download.is_some_and(|((name, url), window)| crate::html::navigation::download_link(&window, url, name)) {
         follow(&link, modifiers.intersects(Modifiers::CONTROL | Modifiers::SHIFT));

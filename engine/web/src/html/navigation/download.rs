@@ -88,6 +88,7 @@ impl Reporter {
     }
 
     async fn receive(&mut self, mut response: Response, path: Option<PathBuf>) -> Option<()> {
+        response.head.status.is_success().then_some(())?;
         let mut file = match path {
             Some(path) => Some(create_file(&path)?),
             None => None,

@@ -1,6 +1,7 @@
 //! The end of a document's loading, and its unloading.
 
 use super::events::{BeforeUnloadEvent, PageTransitionEvent};
+use super::session_history;
 use crate::browser::{self, BrowserEvent, DialogKind, Frame, Id, Milestone};
 use crate::dom::ReadyState;
 use crate::dom::events::dispatch_for_document;
@@ -29,6 +30,8 @@ pub struct Loading {
     pub(super) navigation: Cell<Option<Spawned>>,
     pub(super) parent_hold: RefCell<Option<GateHold>>,
     pub(super) is_unloading: Cell<bool>,
+    /// From after `pagehide` until the document is gone.
+    pub(crate) is_hidden: Cell<bool>,
 }
 
 impl Default for Loading {
@@ -48,6 +51,7 @@ impl Default for Loading {
             navigation: Cell::default(),
             parent_hold: RefCell::default(),
             is_unloading: Cell::new(false),
+ is_hidden: Cell::new(false),
         }
     }
 }
@@ -87,7 +91,8 @@ pub(crate) async fn finish_loading(window: Gc<Window>) {
     performance::note(&window, "domContentLoadedEventStart");
     Event::fire(&document, "DOMContentLoaded", EventInit::BUBBLES);
     performance::note(&window, "domContentLoadedEventEnd");
-    super::navigate::scroll_to_fragment(&document);
+    window.frame().inspect(|frame| session_history::scroll_to_entry(frame));
+    let offset_when_parsed = crate::cssom_view::last_scroll_offset(document.id);
     reach(Milestone::DomContentLoaded);
     loop {
         event_loop::next_task().await;
@@ -99,12 +104,13 @@ pub(crate) async fn finish_loading(window: Gc<Window>) {
         }
         document.load_gate.opened().await;
     }
+    window.frame().inspect(|frame| session_history::finish_scrolling(frame, offset_when_parsed));
     performance::note(&window, "domComplete");
     document.advance_to(ReadyState::Complete);
     performance::note(&window, "loadEventStart");
     dispatch_for_document(&window, &Gc::new(Event::new("load", EventInit::PLAIN)));
     performance::note(&window, "loadEventEnd");
-    window.frame().inspect(|frame| super::session_history::restore_forms(frame));
+    window.frame().inspect(|frame| session_history::restore_forms(frame));
     PageTransitionEvent::fire(&window, "pageshow");
     let Some(frame) = window.frame() else { return };
     super::refresh::start(&window);
@@ -137,6 +143,8 @@ pub(crate) fn unload(frame: &Rc<Frame>) {
     let window = frame.window();
     if !frame.loading.is_unloading.replace(true) {
         PageTransitionEvent::fire(&window, "pagehide");
+        frame.loading.is_hidden.set(true);
+        Event::fire(&window.document(), "visibilitychange", EventInit::BUBBLES);
         dispatch_for_document(&window, &Gc::new(Event::new("unload", EventInit::PLAIN)));
     }
     frame.children().iter().for_each(|child| frame.detach_child(child));
@@ -146,4 +154,5 @@ pub(crate) fn unload(frame: &Rc<Frame>) {
         browser::emit(BrowserEvent::DocumentUnloaded(frame));
     }
     frame.loading.is_unloading.set(false);
+    frame.loading.is_hidden.set(false);
 }

@@ -232,7 +232,7 @@ impl Load {
         let Load { frame, loader, started_at, navigation } = self;
         let page = frame.page();
         frame.loading.navigation.take();
-        super::session_history::save_forms(&frame);
+        super::session_history::save_state(&frame);
         super::unload(&frame);
         let initial = Some(frame.window()).filter(|_| frame.loading.is_initial.get());
 

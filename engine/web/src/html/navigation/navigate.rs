@@ -242,8 +242,8 @@ struct FragmentTarget {
     element: RefCell<Option<Gc<Node>>>,
 }
 
-/// <https://html.spec.whatwg.org/#scroll-to-the-fragment-identifier>
-pub(super) fn scroll_to_fragment(document: &Document) {
+/// Makes `:target` match the element that the URL names, and returns it.
+pub(super) fn mark_target(document: &Document) -> Option<NodeId> {
     let url = document.current_url();
     let find = |name: &str| {
         let dom = dom();
@@ -259,7 +259,13 @@ pub(super) fn scroll_to_fragment(document: &Document) {
         old.into_iter().for_each(|old| dom.set_state(old.id, ElementState::URLTARGET, false));
         element.into_iter().for_each(|element| dom.set_state(element, ElementState::URLTARGET, true));
     });
-    match element {
+    element
+}
+
+/// <https://html.spec.whatwg.org/#scroll-to-the-fragment-identifier>
+pub(super) fn scroll_to_fragment(document: &Document) {
+    let url = document.current_url();
+    match mark_target(document) {
         Some(element) => crate::cssom_view::scroll_to_anchor(element),
         None if url.fragment().is_some_and(|name| name.is_empty() || name.eq_ignore_ascii_case("top")) => {
             crate::cssom_view::scroll_to_top(document.id)

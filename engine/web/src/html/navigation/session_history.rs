@@ -4,10 +4,13 @@
 
 use std::collections::BTreeMap;
 
+use tine_layout::Vec2;
+
 use super::events::{HashChangeEvent, PopStateEvent};
-use super::navigate::scroll_to_fragment;
+use super::navigate::{mark_target, scroll_to_fragment};
 use super::{HistoryMode, Navigation, api};
 use crate::browser::{self, BrowserEvent, Frame, Id, Page};
+use crate::cssom_view::{last_scroll_offset, scroll_to};
 use crate::dom::events::dispatch;
 use crate::fetch::Request;
 use crate::html::forms::FormState;
@@ -29,6 +32,8 @@ pub(super) struct Entry {
     pub state: Option<Rc<Serialized>>,
     pub api: api::EntryData,
     pub restores_scroll: Cell<bool>,
+    /// Where the viewport was when the entry was last left.
+    scroll: Cell<Option<Vec2>>,
     source: Rc<Source>,
 }
 
@@ -60,7 +65,30 @@ pub(super) fn arrival(frame: &Frame) -> Option<(Rc<Entry>, Rc<Entry>)> {
     frame.state.get::<Arrival>().0.borrow().clone()
 }
 
-pub(super) fn save_forms(frame: &Frame) {
+fn save_scroll(frame: &Frame) {
+    shown_entry(frame).scroll.set(Some(last_scroll_offset(frame.document().id)));
+}
+
+/// Scrolls to where the entry was left, or on a first visit to its fragment.
+pub(super) fn scroll_to_entry(frame: &Frame) {
+    let (entry, document) = (shown_entry(frame), frame.document());
+    let Some(offset) = entry.scroll.get() else { return scroll_to_fragment(&document) };
+    mark_target(&document);
+    if entry.restores_scroll.get() {
+        scroll_to(document.id, offset);
+    }
+}
+
+/// A document may be too short for its old offset until it has loaded.
+pub(super) fn finish_scrolling(frame: &Frame, offset_when_parsed: Vec2) {
+    if shown_entry(frame).scroll.get().is_some() && last_scroll_offset(frame.document().id) == offset_when_parsed {
+        scroll_to_entry(frame);
+    }
+}
+
+/// Keeps what a return to the frame's document brings back.
+pub(super) fn save_state(frame: &Frame) {
+    save_scroll(frame);
     shown_entry(frame).source.forms.set(FormState::of(&frame.document()));
 }
 
@@ -83,6 +111,7 @@ impl Entry {
             state: None,
             api: api::EntryData::fresh(),
             restores_scroll: Cell::new(true),
+ scroll: Cell::default(),
             source: Rc::new(Source { request, srcdoc: navigation.srcdoc.clone(), forms: Cell::default() }),
         }
     }
@@ -211,6 +240,7 @@ fn show_url(frame: &Rc<Frame>, url: &Url) {
 
 /// <https://html.spec.whatwg.org/#url-and-history-update-steps>
 pub(super) fn update_entry(frame: &Rc<Frame>, url: Url, state: Option<Rc<Serialized>>, mode: HistoryMode) {
+    save_scroll(frame);
     let shown = shown_entry(frame);
     let mode = if frame.loading.is_initial.get() && frame.owner().is_some() { HistoryMode::Replace } else { mode };
     let entry = Entry {
@@ -218,6 +248,7 @@ pub(super) fn update_entry(frame: &Rc<Frame>, url: Url, state: Option<Rc<Seriali
         state,
         api: api::EntryData::fresh(),
         restores_scroll: shown.restores_scroll.clone(),
+ scroll: Cell::default(),
         source: shown.source.clone(),
     };
     frame.page().history.record(frame, entry, mode);
@@ -238,7 +269,9 @@ fn announce_entry(frame: &Rc<Frame>, old_url: Url) {
         let state = Held::new(super::history::History::of(&window).state(window.main_realm()).unwrap_or(Value::NULL));
         dispatch(&window, &Gc::new(PopStateEvent { base: Event::new("popstate", EventInit::PLAIN), state }));
     }
-    scroll_to_fragment(&window.document());
+    if window.is_active() {
+ scroll_to_entry(frame);
+}
     if old_url.fragment() != new_url.fragment() {
         window.clone().queue_task(move || {
             let base = Event::new("hashchange", EventInit::PLAIN);
@@ -259,6 +292,7 @@ pub fn traverse_to(page: &Page, index: usize) {
 
 /// Goes to another entry of the frame's document.
 fn show_entry(frame: &Rc<Frame>, entry: Rc<Entry>) {
+    save_scroll(frame);
     let old_url = shown_entry(frame).url.clone();
     frame.state.get::<Shown>().0.replace(Some(entry.clone()));
     show_url(frame, &entry.url);

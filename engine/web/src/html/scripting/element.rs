@@ -6,12 +6,13 @@ use super::processing;
 use crate::dom::tree::{ChangeListener, Phase};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
+use crate::security::trusted_types::{Trusted, are_required};
 
 html_element!(HTMLScriptElement, ["script"], {
     /// A script that script inserts runs as soon as it arrives, unless its `async` was set to false.
     pub(super) has_async_set: Cell<bool>,
     /// The last text that met the demand for Trusted Types.
-    pub(crate) approved_text: RefCell<String>,
+    approved_text: RefCell<String>,
 });
 
 reflect!(HTMLScriptElement {
@@ -45,6 +46,36 @@ impl HTMLScriptElement {
     fn supports(kind: &str) -> bool {
         matches!(kind, "classic" | "module" | "importmap")
     }
+}
+
+extend!(HTMLScriptElement, |members| {
+    for name in ["text", "textContent", "innerText"] {
+        members.getter(name, |call| Ok(dom().child_text(call.this::<HTMLScriptElement>()?.id).to_js(call.realm())));
+        members.setter(name, move |call| {
+            let (script, sink) = (call.this::<HTMLScriptElement>()?, format!("HTMLScriptElement {name}"));
+            let text = match name {
+                "text" => Trusted::Script.require(call.realm(), call.argument(0), &sink),
+                _ => Trusted::Script.require_or_empty(call.realm(), call.argument(0), &sink),
+            }?;
+            script.approved_text.replace(if are_required(&GlobalScope::of(call.realm())) {
+                text.clone()
+            } else {
+                String::new()
+            });
+            write(|dom| dom.replace_all_with_text(script.id, text));
+            Ok(())
+        });
+    }
+});
+
+/// <https://w3c.github.io/trusted-types/dist/spec/#prepare-script-text>, for a script that the parser did not make.
+pub(super) fn script_text(window: &Window, script: &Element, text: String) -> Option<String> {
+    let is_approved =
+        || native::<HTMLScriptElement>(script.id).is_some_and(|script| *script.approved_text.borrow() == text);
+    if !are_required(window) || text.is_empty() || is_approved() {
+        return Some(text);
+    }
+    Trusted::Script.require(window.main_realm(), Value::string(&text), "HTMLScriptElement text").ok()
 }
 
 submit!(ChangeListener { phase: Phase::React, listen: |changes| changes.iter().for_each(run_if_inserted) });

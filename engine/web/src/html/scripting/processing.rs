@@ -166,7 +166,7 @@ pub(super) fn prepare(element: Gc<Element>, parser: Option<(u32, bool)>) -> Opti
     if kind == Kind::Classic && element.has(&local_name!("nomodule")) {
         return None;
     }
-    let text = if parser.is_some() { text } else { trusted_types::script_text(&window, &element, text)? };
+    let text = if parser.is_some() { text } else { super::element::script_text(&window, &element, text)? };
     let nonce = element.attribute(&local_name!("nonce"));
     if src.is_none() && !csp::allows_inline(&window, Inline::Script, nonce.clone(), || text.clone()) {
         return None;

@@ -150,7 +150,8 @@ impl NavigateEvent {
             "scroll() may be called once, after an intercepted navigation commits.",
         )?;
         match self.kind.get() {
-            NavigationType::Reload | NavigationType::Traverse => {}
+            NavigationType::Reload => {}
+ NavigationType::Traverse => document.frame().iter().for_each(|frame| crate::html::navigation::session_history::scroll_to_entry(frame)),
             _ if document.current_url().fragment().is_some() => scroll_to_fragment(&document),
             _ => crate::cssom_view::scroll_to_top(document.id),
         }
