@@ -1,5 +1,6 @@
 // What crosses the wire, and what a client can do with it.
 import assert from 'node:assert/strict';
+import { EventEmitter, once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
@@ -10,10 +11,18 @@ const LONG_TEXT = Array.from({ length: 50_000 }, (_, index) => index).join();
 const encoded = (coding, body) => (_, response) => response.writeHead(200, { 'content-encoding': coding }).end(body);
 
 const counts = {};
+const farewells = new EventEmitter();
 
 const fixture = useBrowser({ routes: {
   '/': '<a href="/note" download="note.txt">Save</a>',
   '/note': 'a note',
+  '/farewell': `<a href=/note ping=/heard?ping>Leave</a>
+    <script>onpagehide = () => fetch('/heard?fetch', { method: 'POST', body: 'bye', keepalive: true })</script>`,
+  async '/heard'(request, response, url) {
+    farewells.emit(url.search, await text(request));
+    response.end();
+  },
+  '/broken-link': '<a href="/reply?status=404&body=gone" download>Save</a>',
   '/late-body'(_, response) {
     response.writeHead(200, { 'content-type': 'text/html' }).flushHeaders();
     setTimeout(() => response.end('<script>hasRun = true</script>'), 2);
@@ -174,4 +183,18 @@ test("a popup's first script has run when the client hears of it, though the bod
   await page.goto(fixture.site.origin);
   const [popup] = await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void open('/late-body'))]);
   assert.equal(await popup.evaluate('self.hasRun'), true);
+});
+
+test('pings and requests that are kept alive outlive their document', { timeout: 30_000 }, async (t) => {
+  const page = await fixture.newPage(t);
+  await page.goto(`${fixture.site.origin}/farewell`);
+  const [ping, fetched] = await Promise.all([once(farewells, '?ping'), once(farewells, '?fetch'), page.click('a')]);
+  assert.deepEqual([ping, fetched], [['PING'], ['bye']]);
+});
+
+test('the download of an error page fails', async (t) => {
+  const page = await fixture.newPage(t);
+  await page.goto(`${fixture.site.origin}/broken-link`);
+  const [download] = await Promise.all([page.waitForEvent('download'), page.click('a')]);
+  assert.equal(await download.failure(), 'canceled');
 });

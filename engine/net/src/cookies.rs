@@ -68,7 +68,8 @@ fn parse(text: &str, url: &Url) -> Option<cookie_store::Cookie<'static>> {
     let mut raw = RawCookie::parse(format!("_={}", text.strip_prefix('=').unwrap_or(text))).ok()?;
     raw.set_name("");
     let value = raw.value().to_ascii_lowercase();
-    let is_refused = value.is_empty() || value.contains('=') || value.starts_with("__secure-") || value.starts_with("__host-");
+    let is_refused =
+        value.is_empty() || value.contains('=') || value.starts_with("__secure-") || value.starts_with("__host-");
     cookie_store::Cookie::try_from_raw_cookie(&raw, url).ok().filter(|_| !is_refused)
 }
 

@@ -5,7 +5,6 @@ use tine_net::{Cookie, CookieAccess, SameSite};
 use crate::dom::events::dispatch;
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::require;
 
 const MAX_NAME_AND_VALUE: usize = 4096;

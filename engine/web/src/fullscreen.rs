@@ -3,9 +3,8 @@
 use tine_dom::{Change, ElementState};
 
 use crate::dom::ShadowRoot;
-use crate::dom::tree::{ChangeListener, Phase};
+use crate::dom::tree::{ChangeListener, Phase, has_state};
 use crate::html::event_handlers::event_handlers;
-use crate::html::forms::states::has_state;
 use crate::prelude::*;
 
 fn stack_of(document: NodeId) -> Vec<NodeId> {

@@ -8,7 +8,6 @@ use crate::html::rendering::{RenderingStep, Stage};
 use crate::html::script;
 use crate::permissions::{PermissionState, state_of};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Position {

@@ -4,11 +4,10 @@ use tine_layout::{Insets, Rect};
 
 use crate::cssom_view::{bounding_rect, content_to_viewport, with_layout};
 use crate::geometry::DOMRectReadOnly;
-use crate::html::reflect::finite;
 use crate::html::rendering::{RenderingStep, Stage, request_frame};
 use crate::html::script;
 use crate::prelude::*;
-use crate::ui_events::getters;
+use crate::webidl::finite;
 
 #[derive(Dictionary)]
 struct IntersectionObserverInit {

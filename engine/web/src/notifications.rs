@@ -9,7 +9,6 @@ use crate::html::script;
 use crate::html::structured_clone::Serialized;
 use crate::permissions::{PermissionState, state_of};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Enumeration, Clone, Copy, Default)]
 enum NotificationDirection {

@@ -101,6 +101,6 @@ struct PermissionStatus {
     state: Cell<PermissionState>,
 }
 
-crate::ui_events::getters!(PermissionStatus, |status| { name: &status.name, state: status.state.get() });
-crate::ui_events::getters!(Navigator, |navigator| { permissions: navigator.window.attached("permissions", Permissions::default) });
+getters!(PermissionStatus, |status| { name: &status.name, state: status.state.get() });
+getters!(Navigator, |navigator| { permissions: navigator.window.attached("permissions", Permissions::default) });
 extend!(PermissionStatus, |members| event_handlers(members, &["change"]));

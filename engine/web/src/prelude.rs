@@ -13,3 +13,4 @@ pub use url::Url;
 pub use crate::dom::tree::{dom, native, node, try_write, write};
 pub use crate::dom::{Document, Element, Event, EventInit, EventTarget, Node};
 pub use crate::html::{GlobalScope, HTMLElement, Window};
+pub(crate) use crate::webidl::getters;

@@ -7,7 +7,6 @@ use crate::geometry::DOMRectReadOnly;
 use crate::html::rendering::{RenderingStep, Stage, request_frame};
 use crate::html::script;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Enumeration, Clone, Copy, PartialEq, Eq)]
 enum ObservedBox {

@@ -3,7 +3,6 @@
 use crate::html::navigator::NavigatorCommon;
 use crate::permissions::{PermissionState, state_of};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// The room that Chromium reports, whatever the disk has.
 const SPARE_BYTES: usize = 10 << 30;

@@ -12,7 +12,6 @@ use crate::dom::events::AbortSignal;
 use crate::event_loop::{FairLock, Ticket, locked};
 use crate::html::navigator::NavigatorCommon;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::require;
 
 #[derive(Enumeration, Clone, Copy, Default, PartialEq)]

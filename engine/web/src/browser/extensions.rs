@@ -1,5 +1,7 @@
 use std::any::Any;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::event_loop::locked;
 
 use crate::prelude::*;
 
@@ -36,7 +38,7 @@ pub struct SharedExtensions(Arc<Mutex<Vec<Arc<dyn Any + Send + Sync>>>>);
 
 impl SharedExtensions {
     pub fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        let mut states = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut states = locked(&self.0);
         states.iter().find_map(|state| state.clone().downcast().ok()).unwrap_or_else(|| {
             let state = Arc::new(T::default());
             states.push(state.clone());

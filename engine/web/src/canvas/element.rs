@@ -6,12 +6,13 @@ use tine_js::AnyGc;
 use tine_layout::Picture;
 
 use super::offscreen::OffscreenCanvas;
-use super::{Canvas, ContextSlot, invalid_state};
+use super::{Canvas, ContextSlot};
 use crate::dom::tree::{ElementSteps, Step};
 use crate::file_api::Blob;
 use crate::html::microsyntax::parse_integer;
 use crate::html::{html_element, reflect::reflect, script};
 use crate::prelude::*;
+use crate::webidl::invalid_state;
 
 html_element!(HTMLCanvasElement, ["canvas"], {
     bitmap: std::cell::OnceCell<Canvas>,

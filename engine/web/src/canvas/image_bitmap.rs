@@ -8,13 +8,13 @@ use tine_js::AnyGc;
 use tine_layout::Picture;
 use tine_layout::scene::{Bitmap, Scene, onto};
 
+use super::Canvas;
 use super::image_data::{ImageData, rect_at};
 use super::sources::{ImageSource, picture_of};
-use super::{Canvas, invalid_state};
 use crate::file_api::Blob;
 use crate::html::structured_clone::{Revive, Serializable, Transferable};
 use crate::prelude::*;
-use crate::ui_events::getters;
+use crate::webidl::invalid_state;
 
 #[derive(Native)]
 pub struct ImageBitmap {

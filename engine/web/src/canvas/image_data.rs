@@ -7,10 +7,10 @@ use tine_js::ViewKind;
 use tine_layout::scene::Bitmap;
 
 use super::context::Context2D;
-use super::{index_size_error, invalid_state, numbers};
+use super::{index_size_error, numbers};
 use crate::html::structured_clone::Serializable;
 use crate::prelude::*;
-use crate::ui_events::getters;
+use crate::webidl::invalid_state;
 
 #[derive(Native)]
 pub struct ImageData {

@@ -102,10 +102,6 @@ fn index_size_error<T>(message: &str) -> Result<T> {
     Err(Throw::dom("IndexSizeError", message))
 }
 
-fn invalid_state<T>(message: &str) -> Result<T> {
-    Err(Throw::dom("InvalidStateError", message))
-}
-
 /// Some arguments in a row, as numbers.
 fn numbers<const COUNT: usize>(call: &Call, first: usize) -> Result<[f64; COUNT]> {
     call.require(first + COUNT)?;

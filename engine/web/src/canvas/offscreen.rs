@@ -3,10 +3,11 @@
 use tine_js::AnyGc;
 
 use super::image_bitmap::ImageBitmap;
-use super::{Canvas, ContextSlot, index_size_error, invalid_state};
+use super::{Canvas, ContextSlot, index_size_error};
 use crate::file_api::Blob;
 use crate::html::structured_clone::Transferable;
 use crate::prelude::*;
+use crate::webidl::invalid_state;
 
 #[derive(Native)]
 pub struct OffscreenCanvas {

@@ -8,9 +8,10 @@ use super::context::Context2D;
 use super::element::HTMLCanvasElement;
 use super::image_bitmap::ImageBitmap;
 use super::offscreen::OffscreenCanvas;
-use super::{Canvas, are_finite, invalid_state, numbers};
+use super::{Canvas, are_finite, numbers};
 use crate::html::elements::HTMLImageElement;
 use crate::prelude::*;
+use crate::webidl::invalid_state;
 
 pub(super) enum ImageSource {
     Image(Gc<HTMLImageElement>),

@@ -14,8 +14,8 @@ use super::context::Context2D;
 use super::sources::ImageSource;
 use super::{are_finite, index_size_error, numbers};
 use crate::geometry::FlatMatrixInit;
-use crate::html::reflect::finite;
 use crate::prelude::*;
+use crate::webidl::finite;
 
 #[derive(Clone, Trace)]
 pub(super) enum Style {

@@ -14,7 +14,6 @@ use super::context::Context2D;
 use super::styles::style_of;
 use crate::font_loading::FontFaceSet;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 const DEFAULT_SIZE: f32 = 10.0;
 const MAX_KNOWN_FONTS: usize = 256;

@@ -3,12 +3,11 @@
 mod navigator;
 
 use crate::dom::Selection;
-use crate::dom::events::dispatch;
+use crate::dom::events::{dispatch, event_constructor};
 use crate::editing::{self, Editor};
 use crate::html::drag_and_drop::{Access, DataTransfer, Item};
 use crate::html::forms::InputType;
 use crate::prelude::*;
-use crate::ui_events::{event_constructor, getters};
 
 static CONTENTS: Local<RefCell<Vec<Item>>> = Local::new(RefCell::default);
 

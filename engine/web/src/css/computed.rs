@@ -46,6 +46,21 @@ pub fn computed_value(element: &Gc<Element>, property: &str) -> String {
     computed_pseudo_value(element, "", property)
 }
 
+type Names = Rc<[Cow<'static, str>]>;
+
+fn names_in(values: &ComputedValues) -> Names {
+    static LONGHANDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let names = NonCustomPropertyId::iter().filter_map(|id| Some(id.as_longhand()?.name()));
+        let mut names: Vec<_> = names.filter(|name| property_named(name).is_some()).collect();
+        names.sort_by_key(|name| (name.starts_with('-'), *name));
+        names
+    });
+    let custom = (0..).map_while(|index| values.custom_properties().property_at(index));
+    let custom = custom.filter(|(_, value)| value.is_some()).map(|(name, _)| format!("--{name}"));
+    let custom = custom.filter(|name| !name.starts_with(tine_dom::css::EXTRA_PREFIX));
+    LONGHANDS.iter().map(|&name| name.into()).chain(custom.map(Into::into)).collect()
+}
+
 impl ComputedStyle {
     fn values(&self) -> Option<Arc<ComputedValues>> {
         let element = self.element.as_ref().filter(|element| element.is_connected())?;
@@ -54,21 +69,13 @@ impl ComputedStyle {
     }
 
     /// The longhands, and then the custom properties.
-    pub fn names(&self) -> impl Iterator<Item = Cow<'static, str>> {
-        static LONGHANDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-            let names = NonCustomPropertyId::iter().filter_map(|id| Some(id.as_longhand()?.name()));
-            let mut names: Vec<_> = names.filter(|name| property_named(name).is_some()).collect();
-            names.sort_by_key(|name| (name.starts_with('-'), *name));
-            names
-        });
-        let values = self.values();
-        let longhands = if values.is_some() { &LONGHANDS[..] } else { &[] };
-        let custom = (0..).map_while(move |index| {
-            let (name, value) = values.as_ref()?.custom_properties().property_at(index)?;
-            let name = value.as_ref().map(|_| format!("--{name}"));
-            Some(name.filter(|name| !name.starts_with(tine_dom::css::EXTRA_PREFIX)).map(Into::into))
-        });
-        longhands.iter().map(|&name| name.into()).chain(custom.flatten())
+    pub fn names(&self) -> Names {
+        /// Script reads the names one by one, so those of the last style are kept.
+        static LAST: Local<RefCell<Option<(Arc<ComputedValues>, Names)>>> = Local::new(RefCell::default);
+        let Some(values) = self.values() else { return Names::default() };
+        let mut last = LAST.get().borrow_mut();
+        last.take_if(|(known, _)| !Arc::ptr_eq(known, &values));
+        last.get_or_insert_with(|| (values.clone(), names_in(&values))).1.clone()
     }
 
     pub fn value_of(&self, property: &PropertyId) -> String {

@@ -184,7 +184,7 @@ impl CSSStyleDeclaration {
     #[get]
     fn length(&self) -> u32 {
         (match (&self.source, self.font_face()) {
-            (Source::Computed(style), _) => style.names().count(),
+            (Source::Computed(style), _) => style.names().len(),
             (_, Some(face)) => read(face, |face| face.descriptors.len()),
             _ => self.look(PropertyDeclarationBlock::len),
         }) as u32
@@ -193,7 +193,7 @@ impl CSSStyleDeclaration {
     fn item(&self, index: u32) -> String {
         let index = index as usize;
         let name = match (&self.source, self.font_face()) {
-            (Source::Computed(style), _) => style.names().nth(index).map(Into::into),
+            (Source::Computed(style), _) => style.names().get(index).map(ToString::to_string),
             (_, Some(face)) => read(face, |face| Some(face.descriptors.at(index)?.name().into())),
             _ => self.look(|block| Some(block.declarations().get(index)?.id().name().into_owned())),
         };

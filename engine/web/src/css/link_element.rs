@@ -139,7 +139,9 @@ fn follow(id: NodeId, step: Step) {
     } else if has_relation(&link, "prefetch") {
         // It is for a later page, so this one's load does not wait for it.
         let fetching = fetch::preload(&window, request);
-        scope.spawn(async move { _ = Event::fire(&link, if fetching.await { "load" } else { "error" }, EventInit::PLAIN) });
+        scope.spawn(
+            async move { _ = Event::fire(&link, if fetching.await { "load" } else { "error" }, EventInit::PLAIN) },
+        );
     } else {
         SheetOwner::start_load(&element, &scope, false, fetch::preload(&window, request));
     }

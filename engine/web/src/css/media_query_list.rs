@@ -9,7 +9,6 @@ use crate::dom::events::dispatch;
 use crate::html::event_handlers::event_handlers;
 use crate::html::rendering::{RenderingStep, Stage};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// Whether a media query list holds for a window.
 pub fn media_matches(window: &Window, query: &str) -> bool {

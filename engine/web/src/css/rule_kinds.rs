@@ -19,7 +19,6 @@ use super::rule_list::CSSRuleList;
 use super::sheet::{CSSStyleSheet, StyleSheet};
 use super::syntax::{lock, modify, optional_text, read};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// Declares interfaces as `Name: Parent`, and after `=` the variant of `CssRule` that `inner` gives.
 macro_rules! interfaces {

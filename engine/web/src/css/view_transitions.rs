@@ -5,7 +5,6 @@
 use crate::html::rendering::{RenderingStep, Stage, request_frame};
 use crate::html::script;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {

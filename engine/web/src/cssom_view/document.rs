@@ -8,9 +8,8 @@ use tine_layout::Point;
 use super::scroll_members::scrolling_element;
 use super::{hit_test, text_position_at};
 use crate::dom::{Range, ShadowRoot};
-use crate::html::reflect::finite;
 use crate::prelude::*;
-use crate::ui_events::getters;
+use crate::webidl::finite;
 
 impl Node {
     /// Up to `limit` elements at a point, as this tree sees them. As in Chromium, a list leaves out hits on text,

@@ -8,7 +8,6 @@ use tine_layout::{Layout, Quad, Rect, Size};
 use super::{bounding_rect, is_rendered, quads, viewport_size, with_layout};
 use crate::geometry::{DOMRect, DOMRectList};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Dictionary)]
 struct CheckVisibilityOptions {

@@ -19,11 +19,11 @@ use tine_layout::{Affine, Layout, Point, Quad, Rect, Size};
 
 pub use self::screenshot::screenshot;
 pub(crate) use self::screenshot::{fetch_backgrounds, fetch_picture, request_backgrounds, with_resources};
-pub(crate) use self::scrolling::{last_scroll_offset, scroll_to};
 pub use self::scrolling::{
     ScrollLogicalPosition, align_both, reveal, scroll_by_wheel, scroll_into_view_if_needed, scroll_to_anchor,
     scroll_to_top,
 };
+pub(crate) use self::scrolling::{last_scroll_offset, scroll_to};
 pub(crate) use self::used_values::used_value;
 use crate::browser::{Frame, Page};
 use crate::html::rendering::request_frame;

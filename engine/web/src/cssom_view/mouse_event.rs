@@ -3,7 +3,7 @@
 use super::bounding_rect;
 use super::scrolling::scroll_offset;
 use crate::prelude::*;
-use crate::ui_events::{MouseEvent, getters};
+use crate::ui_events::MouseEvent;
 
 impl MouseEvent {
     pub fn page_point(&self) -> (f64, f64) {

@@ -7,7 +7,6 @@ use super::viewport_size;
 use crate::browser::Emulation;
 use crate::html::rendering::{RenderingStep, Stage};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 impl Window {
     fn device<T: Default>(&self, read: impl FnOnce(&Emulation) -> T) -> T {

@@ -37,7 +37,7 @@ impl Attr {
     }
 
     #[get]
-    pub(super) fn value(&self) -> Value {
+    fn value(&self) -> Value {
         Value::string(dom().attr_value(self.id))
     }
 

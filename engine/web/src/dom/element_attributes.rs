@@ -118,7 +118,7 @@ impl Element {
     }
 
     pub(super) fn set_attribute_node(&self, realm: Realm, attr: Gc<Attr>) -> Result<Option<Gc<Attr>>> {
-        let (local, given) = (dom().attr(attr.id).name.local.clone(), attr.value());
+        let (local, given) = (dom().attr(attr.id).name.local.clone(), dom().attr_value(attr.id).to_owned());
         let value = attribute_value(realm, self.id, &local, Value::string(&given))?;
         if value != given {
             write(|dom| dom.set_attr_value(attr.id, value));

@@ -3,6 +3,7 @@
 use tine_dom::{Dom, QualName, html_name};
 
 use super::{HTMLCollection, LiveNodes, NodeList};
+use crate::html::microsyntax::collapse_whitespace;
 use crate::prelude::*;
 
 fn is_svg(dom: &Dom, id: NodeId, tag: &str) -> bool {
@@ -69,7 +70,7 @@ impl Document {
     pub fn title(&self) -> String {
         let dom = dom();
         let text = title_element(&dom, self.id).map(|title| dom.child_text(title)).unwrap_or_default();
-        text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+        collapse_whitespace(&text)
     }
 
     #[set]

@@ -9,7 +9,7 @@ use std::cell::Ref;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tine_dom::{Change, Dom, DomError, Namespace, QualName};
+use tine_dom::{Change, Dom, DomError, ElementState, Namespace, QualName};
 use tine_js::Collector;
 
 use crate::prelude::*;
@@ -68,6 +68,14 @@ pub fn adopt_native(native: Gc<Node>) -> Gc<Node> {
         natives.resize(index + 1, None);
     }
     natives[index].insert(native).clone()
+}
+
+pub fn has_state(dom: &Dom, id: NodeId, state: ElementState) -> bool {
+    dom[id].as_element().is_some_and(|element| element.state.intersects(state))
+}
+
+pub fn has_tag(dom: &Dom, id: NodeId, tags: &[&str]) -> bool {
+    dom[id].html_tag().is_some_and(|tag| tags.contains(&&**tag))
 }
 
 /// When a listener hears of a batch of changes. Each phase gets the whole batch before the next begins.

@@ -3,9 +3,10 @@
 use tine_dom::{Boundary, Dom};
 
 use super::editor::{Editor, View};
-use super::inline::{closest, has_tag};
+use super::inline::closest;
 use super::linear::{block_of, is_block};
 use super::rich_text::{create, is_break, is_empty, lift_out, move_run, prop_open, prune};
+use crate::dom::tree::has_tag;
 use crate::prelude::*;
 
 #[rustfmt::skip]

@@ -3,11 +3,12 @@
 use super::blocks::{BLOCK_FORMATS, BlockEdit, LISTS};
 use super::command::{self, Command};
 use super::editor::{Editor, Intent, View};
-use super::inline::{self, FORMATTING_TAGS, InlineEdit, closest, has_tag};
+use super::inline::{self, FORMATTING_TAGS, InlineEdit, closest};
 use super::settings::Settings;
 use super::units::Unit;
 use crate::css::computed_value;
 use crate::dom::Selection;
+use crate::dom::tree::has_tag;
 use crate::html::focus;
 use crate::prelude::*;
 

@@ -8,6 +8,7 @@ use super::linear::is_block;
 use super::rich_text::{create, gap_at, is_content, lift_out};
 use super::settings::Settings;
 use crate::dom::Selection;
+use crate::dom::tree::has_tag;
 use crate::prelude::*;
 
 /// One that is either on or off.
@@ -78,10 +79,6 @@ impl InlineEdit {
 
 fn is_bold(dom: &Dom, text: NodeId) -> bool {
     dom[text].parent.and_then(|parent| dom.style(parent)).is_some_and(|style| style.get_font().font_weight.is_bold())
-}
-
-pub fn has_tag(dom: &Dom, id: NodeId, tags: &[&str]) -> bool {
-    dom[id].html_tag().is_some_and(|tag| tags.contains(&&**tag))
 }
 
 /// The nearest node inside `host` that is or holds `id`, and passes a test.

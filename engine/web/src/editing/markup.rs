@@ -4,10 +4,10 @@ use tine_dom::{Boundary, Dom};
 
 use super::blocks::{BLOCK_FORMATS, create_before};
 use super::editor::{Editor, Intent};
-use super::inline::has_tag;
 use super::linear::{after, block_of, is_block};
 use super::rich_text::{ends_line, gap_at, insert_paragraph, is_blank, is_break, move_run, split_inlines};
 use crate::dom::ranges::common_ancestor;
+use crate::dom::tree::has_tag;
 use crate::dom::{Selection, parse_fragment};
 use crate::prelude::*;
 

@@ -4,9 +4,10 @@ use tine_dom::text::{byte_offset, utf16_length};
 use tine_dom::{Boundary, Dom, html_name};
 
 use super::blocks::LISTS;
-use super::inline::{FORMATTING_TAGS, closest, has_tag};
+use super::inline::{FORMATTING_TAGS, closest};
 use super::linear::{after, before, block_of, collapses_spaces, is_block, is_object};
 use super::settings::Settings;
+use crate::dom::tree::has_tag;
 use crate::prelude::*;
 
 pub fn is_break(dom: &Dom, id: NodeId) -> bool {

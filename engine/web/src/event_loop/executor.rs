@@ -2,13 +2,13 @@
 
 use std::os::fd::{AsFd, BorrowedFd};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Wake, Waker};
 
 use nix::sys::eventfd::{EfdFlags, EventFd};
 use rustc_hash::FxHashMap;
 
-use super::Owner;
+use super::{Owner, locked};
 use crate::prelude::*;
 
 /// A running future. Dropping this does not stop it.
@@ -45,7 +45,7 @@ impl SharedWakeups {
     }
 
     fn lock(&self) -> MutexGuard<'_, Wakeups> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the pages and workers of one context share of the network.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -10,6 +10,7 @@ use tine_net::{Cache, Client, Proxy};
 use url::Origin;
 
 use crate::browser::{Context, Emulation};
+use crate::event_loop::locked;
 use crate::security::strict_transport::StrictHosts;
 
 #[derive(Default)]
@@ -51,6 +52,6 @@ impl Network {
 
     /// The `Authorization` that each server was last given.
     pub(crate) fn authorizations(&self) -> MutexGuard<'_, HashMap<Origin, HeaderValue>> {
-        self.authorizations.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.authorizations)
     }
 }

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use tine_js::BufferSource;
 
 use crate::event_loop::clock;
+use crate::html::microsyntax::normalize_newlines;
 use crate::html::structured_clone::serializable_by_copy;
 use crate::prelude::*;
 
@@ -65,7 +66,7 @@ fn join(parts: Vec<BlobPart>, options: &BlobPropertyBag) -> BlobData {
             Either::Left(blob) => bytes.extend_from_slice(&blob.data.bytes),
             Either::Right(Either::Left(buffer)) => bytes.extend(buffer.0),
             Either::Right(Either::Right(text)) if options.endings == EndingType::Native => {
-                bytes.extend(text.replace("\r\n", "\n").replace('\r', "\n").bytes());
+                bytes.extend(normalize_newlines(&text).bytes());
             }
             Either::Right(Either::Right(text)) => bytes.extend(text.bytes()),
         }

@@ -1,12 +1,13 @@
 //! <https://w3c.github.io/FileAPI/#url>
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 use url::Position;
 
 use super::BlobData;
 use crate::browser::Context;
+use crate::event_loop::locked;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -14,7 +15,7 @@ struct BlobUrls(Mutex<FxHashMap<String, BlobData>>);
 
 impl BlobUrls {
     fn lock(&self) -> MutexGuard<'_, FxHashMap<String, BlobData>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

@@ -6,9 +6,9 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::{Blob, BlobData};
 use crate::event_loop::{Spawned, next_task};
-use crate::fetch::api::ByteString;
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
+use crate::webidl::ByteString;
 use crate::xhr::ProgressEvent;
 
 /// Gets the blob, and for text the label of an encoding.
@@ -96,7 +96,7 @@ impl FileReader {
     }
 }
 
-crate::ui_events::getters!(FileReader, |reader| {
+getters!(FileReader, |reader| {
     readyState: reader.state.get(),
     result: Option::clone(&reader.result.borrow()),
     error: Option::clone(&reader.error.borrow()),

@@ -11,7 +11,6 @@ use super::FontFaceSet;
 use crate::css::syntax::{context_at, optional_text};
 use crate::fetch::{Destination, Request};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Enumeration, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {

@@ -60,7 +60,8 @@ impl Matrix {
     fn parse(realm: Realm, text: &str) -> Result<Matrix> {
         let css = format!("transform: {}", if text.is_empty() { "none" } else { text });
         let window = realm.global_native::<Window>();
-        let window = window.ok_or_else(|| Throw::type_error("DOMMatrix can't be constructed with strings on workers."))?;
+        let window =
+            window.ok_or_else(|| Throw::type_error("DOMMatrix can't be constructed with strings on workers."))?;
         let block = dom().parse_declarations(window.document().id, &css);
         let parsed = match block.read_with(&dom().style_lock().read()).declarations() {
             [PropertyDeclaration::Transform(list)] if !text.contains(';') => list.to_transform_3d_matrix_f64(None).ok(),

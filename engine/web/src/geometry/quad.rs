@@ -4,7 +4,6 @@ use super::DOMRect;
 use super::point::{DOMPoint, DOMPointInit};
 use super::rect::DOMRectInit;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Dictionary)]
 struct DOMQuadInit {

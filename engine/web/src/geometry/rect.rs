@@ -5,7 +5,6 @@ use tine_layout::Rect;
 use super::{numbers, to_json};
 use crate::html::structured_clone::serializable_by_copy;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 const NAMES: [(&str, usize); 4] = [("x", 0), ("y", 1), ("width", 2), ("height", 3)];
 

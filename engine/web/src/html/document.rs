@@ -56,7 +56,9 @@ impl Document {
             && Url::parse(&format!("{}://{domain}", self.current_url().scheme()))
                 .is_ok_and(|url| tine_net::is_same_site(&url, &self.current_url()));
         let is_allowed = self.frame().is_some() && !own.is_empty() && (own == domain || is_parent);
-        is_allowed.then_some(()).ok_or_else(|| Throw::dom("SecurityError", format!("'{domain}' is not a suffix of '{own}'.")))
+        is_allowed
+            .then_some(())
+            .ok_or_else(|| Throw::dom("SecurityError", format!("'{domain}' is not a suffix of '{own}'.")))
     }
 
     #[get]

@@ -7,9 +7,8 @@ use super::elements::HTMLDialogElement;
 use super::forms::{FormControl, HTMLButtonElement, HTMLInputElement};
 use super::reflect::Keywords;
 use super::{element_references, popover, reflect};
-use crate::dom::events::dispatch;
+use crate::dom::events::{dispatch, event_constructor};
 use crate::prelude::*;
-use crate::ui_events::{event_constructor, getters};
 
 const ACTIONS: Keywords = Keywords::new(&["show", "hide"], "toggle");
 const COMMANDS: Keywords =

@@ -2,7 +2,6 @@
 
 pub mod aria;
 mod dataset;
-mod directionality;
 mod document;
 mod dom_string_list;
 pub mod drag_and_drop;
@@ -33,6 +32,7 @@ pub mod storage;
 pub mod structured_clone;
 mod timers;
 mod toggle_event;
+mod user_activation;
 mod window;
 mod window_members;
 pub mod window_proxy;

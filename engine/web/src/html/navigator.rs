@@ -1,6 +1,6 @@
 //! <https://html.spec.whatwg.org/#the-navigator-object>
 
-use super::window_members::UserActivation;
+use super::user_activation::UserActivation;
 use crate::prelude::*;
 
 #[derive(Native)]

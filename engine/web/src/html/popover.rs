@@ -2,10 +2,9 @@
 
 use tine_dom::{Dom, ElementState};
 
-use super::forms::states::has_state;
 use super::reflect::Keywords;
 use super::{focus, invokers, reflect, toggle_event};
-use crate::dom::tree::{ElementSteps, Step};
+use crate::dom::tree::{ElementSteps, Step, has_state};
 use crate::prelude::*;
 
 const MODES: Keywords = Keywords { known: &["auto", "hint"], missing: None, empty: "auto", invalid: "manual" };

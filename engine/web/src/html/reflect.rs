@@ -5,6 +5,7 @@ use super::microsyntax::{format_float, parse_float, parse_integer};
 use crate::dom::DOMTokenList;
 use crate::prelude::*;
 use crate::security::trusted_types::attribute_value;
+use crate::webidl::finite;
 
 /// Adds attributes that reflect an element's content attributes, each of a [`Kind`]. The content attribute has the
 /// same name in lower case, unless another follows in brackets.
@@ -178,9 +179,4 @@ impl Kind {
         write(|dom| dom.set_attribute(element, attribute.clone(), value));
         Ok(())
     }
-}
-
-/// Web IDL's `double`.
-pub fn finite(number: f64) -> Result<f64> {
-    if number.is_finite() { Ok(number) } else { Err(Throw::type_error("The provided double value is non-finite.")) }
 }

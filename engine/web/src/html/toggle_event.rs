@@ -1,8 +1,7 @@
 //! <https://html.spec.whatwg.org/#the-toggleevent-interface>
 
-use crate::dom::events::dispatch;
+use crate::dom::events::{dispatch, event_constructor};
 use crate::prelude::*;
-use crate::ui_events::{event_constructor, getters};
 
 #[derive(Dictionary, Default)]
 struct ToggleEventInit {

@@ -6,48 +6,10 @@ use tine_js::Utf16;
 
 use super::script;
 use crate::browser::DialogKind;
-use crate::event_loop::clock;
 use crate::prelude::*;
 use crate::security::sandbox::{self, Ability};
 
-/// How long an activation lets a page do what needs a gesture, as in Chromium.
-const ACTIVATION_MS: f64 = 5000.0;
-
-/// <https://html.spec.whatwg.org/#tracking-user-activation>
-#[derive(Native, Default)]
-pub struct UserActivation {
-    last: Cell<Option<f64>>,
-}
-
-#[interface]
-impl UserActivation {
-    #[get]
-    pub fn has_been_active(&self) -> bool {
-        self.last.get().is_some()
-    }
-
-    #[get]
-    pub fn is_active(&self) -> bool {
-        self.last.get().is_some_and(|last| clock::running() - last < ACTIVATION_MS)
-    }
-}
-
 impl Window {
-    pub fn user_activation(&self) -> Gc<UserActivation> {
-        self.attached("userActivation", UserActivation::default)
-    }
-
-    /// Notes a gesture of the user's, here and in the frames above.
-    pub fn activate(&self) {
-        for frame in std::iter::successors(self.frame(), |frame| frame.parent()) {
-            frame.window().user_activation().last.set(Some(clock::running()));
-        }
-    }
-
-    pub fn has_been_activated(&self) -> bool {
-        self.user_activation().has_been_active()
-    }
-
     fn ask(&self, kind: DialogKind, message: Option<String>, default_text: Option<String>) -> Option<String> {
         self.frame().filter(|_| sandbox::allows(self, Ability::Modals))?.show_dialog(
             kind,

@@ -8,7 +8,6 @@ use super::queries::{Handle, read_value};
 use super::request::IDBRequest;
 use super::storage::{Direction, Position, Span, narrow};
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::{EnforcedU32, require};
 
 /// What script sees of the record that a cursor is at.

@@ -8,7 +8,6 @@ use super::object_store::IDBObjectStore;
 use super::queries::Handle;
 use super::storage::{Index, Source};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Native)]
 pub struct IDBIndex {

@@ -3,7 +3,6 @@
 use super::key::Key;
 use super::storage::{Position, Span};
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::require;
 
 #[derive(Native)]

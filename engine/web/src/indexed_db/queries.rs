@@ -12,7 +12,6 @@ use super::request::IDBRequest;
 use super::storage::{Direction, Indexes, Position, Source};
 use super::transaction::IDBTransaction;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::{EnforcedU32, require};
 
 /// A store or an index, as one transaction sees it.

@@ -6,7 +6,6 @@ use super::transaction::IDBTransaction;
 use crate::dom::events::dispatch;
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Trace, Clone)]
 struct Outcome {

@@ -19,7 +19,6 @@ use crate::html::DOMStringList;
 use crate::html::event_handlers::event_handlers;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::require;
 
 #[derive(Enumeration, Clone, Copy, Default, PartialEq)]

@@ -4,8 +4,9 @@ use tine_dom::ElementState;
 
 use super::keyboard::Key;
 use super::{Modifiers, synthetic};
+use crate::dom::tree::has_state;
 use crate::event_loop::clock;
-use crate::html::forms::states::{has_state, is_disabled};
+use crate::html::forms::states::is_disabled;
 use crate::html::forms::{HTMLSelectElement, select_of};
 use crate::prelude::*;
 

@@ -18,7 +18,7 @@ impl PerformanceEntry {
     }
 }
 
-crate::ui_events::getters!(PerformanceEntry, |entry| {
+getters!(PerformanceEntry, |entry| {
     name: &entry.name,
     entryType: entry.kind,
     startTime: entry.start,
@@ -62,7 +62,7 @@ struct UserEntry {
     detail: Held,
 }
 
-crate::ui_events::getters!(UserEntry, |entry| { detail: entry.detail.get() });
+getters!(UserEntry, |entry| { detail: entry.detail.get() });
 
 impl UserEntry {
     fn new(

@@ -30,7 +30,7 @@ pub(crate) fn note(window: &Gc<Window>, milestone: &'static str) {
             duration: Cell::new(0.0),
         };
         let entry = Gc::new(PerformanceNavigationTiming { base, performance: performance.clone() });
- performance.entries.borrow_mut().push(entry.upcast());
+        performance.entries.borrow_mut().push(entry.upcast());
     } else if milestone == "loadEventEnd" {
         for entry in performance.entries.borrow().iter().filter(|entry| entry.kind == "navigation") {
             entry.duration.set(window.now());
@@ -88,9 +88,9 @@ struct PerformanceNavigation {
     performance: Gc<Performance>,
 }
 
-crate::ui_events::getters!(PerformanceNavigationTiming, |entry| { type: entry.performance.navigation_type().0, initiatorType: "navigation", redirectCount: entry.performance.redirect_count() });
-crate::ui_events::getters!(PerformanceNavigation, |navigation| { type: navigation.performance.navigation_type().1, redirectCount: navigation.performance.redirect_count() });
-crate::ui_events::getters!(Performance, |performance| {
+getters!(PerformanceNavigationTiming, |entry| { type: entry.performance.navigation_type().0, initiatorType: "navigation", redirectCount: entry.performance.redirect_count() });
+getters!(PerformanceNavigation, |navigation| { type: navigation.performance.navigation_type().1, redirectCount: navigation.performance.redirect_count() });
+getters!(Performance, |performance| {
     timing: performance.attached("timing", || PerformanceTiming { performance: performance.clone() }),
     navigation: performance.attached("navigation", || PerformanceNavigation { performance: performance.clone() }),
 });

@@ -5,7 +5,6 @@ use super::entries::PerformanceEntry;
 use crate::event_loop::clock;
 use crate::fetch::{Destination, Exchange, Requester};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 pub(super) const DEFAULT_BUFFER_SIZE: u32 = 250;
 

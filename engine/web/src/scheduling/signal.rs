@@ -3,7 +3,6 @@
 use crate::dom::events::{AbortController, AbortSignal, dispatch};
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::require;
 
 /// The most urgent comes first.

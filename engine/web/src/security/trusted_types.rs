@@ -147,7 +147,7 @@ impl TrustedTypePolicy {
     }
 }
 
-crate::ui_events::getters!(TrustedTypePolicy, |policy| { name: &policy.name });
+getters!(TrustedTypePolicy, |policy| { name: &policy.name });
 
 extend!(TrustedTypePolicy, |members| {
     for (kind, name) in KINDS.into_iter().zip(["createHTML", "createScript", "createScriptURL"]) {

@@ -2,9 +2,8 @@
 
 use content_security_policy::{CheckResult, PolicyDisposition, Violation, ViolationResource};
 
-use crate::dom::events::dispatch;
+use crate::dom::events::{dispatch, event_constructor};
 use crate::prelude::*;
-use crate::ui_events::{event_constructor, getters};
 
 #[derive(Dictionary, Default)]
 struct SecurityPolicyViolationEventInit {

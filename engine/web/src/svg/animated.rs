@@ -50,8 +50,8 @@ macro_rules! animated {
             }
         }
 
-        $crate::ui_events::getters!($name, |animated| { baseVal: animated.value.clone(), animVal: animated.value.clone() });
-        $($crate::ui_events::getters!($interface, |element| {$(
+        $crate::webidl::getters!($name, |animated| { baseVal: animated.value.clone(), animVal: animated.value.clone() });
+        $($crate::webidl::getters!($interface, |element| {$(
             $attribute: $name::of(element.upcast(), stringify!($attribute), concat!("animated ", stringify!($attribute))),
         )*});)*
     };

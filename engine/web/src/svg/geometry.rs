@@ -60,7 +60,7 @@ impl SVGGeometryElement {
     }
 
     fn get_point_at_length(&self, distance: f64) -> Result<DOMPoint> {
-        let (path, mut left) = (self.path(), crate::html::reflect::finite(distance)?.max(0.0));
+        let (path, mut left) = (self.path(), crate::webidl::finite(distance)?.max(0.0));
         let on_segment = path.segments().find_map(|segment| {
             let (rest, length) = (left, segment.arclen(ACCURACY));
             left -= length;

@@ -52,7 +52,7 @@ impl SVGPreserveAspectRatio {
     }
 }
 
-crate::ui_events::getters!(SVGPreserveAspectRatio, |fit| {
+getters!(SVGPreserveAspectRatio, |fit| {
     align: fit.get().align as u8 + 1,
     meetOrSlice: u8::from(fit.get().slice) + 1,
 });

@@ -1,6 +1,6 @@
 //! <https://w3c.github.io/deviceorientation/>. There are no sensors, so only script fires these.
 
-use super::{event_constructor, getters};
+use crate::dom::events::event_constructor;
 use crate::prelude::*;
 
 type Reading = Nullable<f64>;

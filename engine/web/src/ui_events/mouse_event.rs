@@ -1,6 +1,7 @@
 //! <https://w3c.github.io/uievents/#interface-mouseevent>
 
-use super::{EventModifierInit, Modifiers, UIEvent, event_constructor, getters};
+use super::{EventModifierInit, Modifiers, UIEvent};
+use crate::dom::events::event_constructor;
 use crate::prelude::*;
 
 #[derive(Dictionary, Clone, Default)]

@@ -1,6 +1,7 @@
 //! <https://w3c.github.io/pointerevents/#pointerevent-interface>
 
-use super::{MouseEvent, MouseEventInit, event_constructor, getters};
+use super::{MouseEvent, MouseEventInit};
+use crate::dom::events::event_constructor;
 use crate::prelude::*;
 
 #[derive(Dictionary, Clone, Default)]

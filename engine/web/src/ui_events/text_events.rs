@@ -1,7 +1,8 @@
 //! <https://w3c.github.io/uievents/#events-inputevents> and <https://w3c.github.io/uievents/#events-compositionevents>
 
-use super::{UIEvent, UIEventInit, event_constructor, getters};
+use super::{UIEvent, UIEventInit};
 use crate::dom::StaticRange;
+use crate::dom::events::event_constructor;
 use crate::html::drag_and_drop::DataTransfer;
 use crate::prelude::*;
 

@@ -1,6 +1,6 @@
 //! <https://w3c.github.io/uievents/#interface-uievent>
 
-use super::{event_constructor, getters};
+use crate::dom::events::event_constructor;
 use crate::prelude::*;
 
 #[derive(Dictionary, Clone, Default)]

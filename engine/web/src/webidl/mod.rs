@@ -1,8 +1,10 @@
 //! <https://webidl.spec.whatwg.org/>
 
+mod byte_string;
 mod dom_exception;
 mod enforce_range;
 
+pub use byte_string::ByteString;
 pub use dom_exception::DOMException;
 pub use enforce_range::{EnforcedU32, EnforcedU64};
 
@@ -11,6 +13,15 @@ use crate::prelude::*;
 /// Fails with a `DOMException` unless `condition` holds.
 pub fn require(condition: bool, name: &'static str, message: &str) -> Result<()> {
     if condition { Ok(()) } else { Err(Throw::dom(name, message)) }
+}
+
+/// A `double`, as against an `unrestricted double`.
+pub fn finite(number: f64) -> Result<f64> {
+    if number.is_finite() { Ok(number) } else { Err(Throw::type_error("The provided double value is non-finite.")) }
+}
+
+pub fn invalid_state<T>(message: &str) -> Result<T> {
+    Err(Throw::dom("InvalidStateError", message))
 }
 
 /// What an `item` method returns.
@@ -66,3 +77,18 @@ macro_rules! indexed_getter {
 }
 
 pub(crate) use indexed_getter;
+
+/// Adds read-only attributes: `getters!(WheelEvent, |event| { deltaX: event.delta.0 })`.
+macro_rules! getters {
+    ($interface:ty, |$this:ident| { $($name:ident: $value:expr),* $(,)? }) => {
+        tine_js::extend!($interface, |members| {$(
+            members.getter(stringify!($name), |call| {
+                let $this = call.this::<$interface>()?;
+                let _ = &$this;
+                Ok(tine_js::ToJs::to_js($value, call.realm()))
+            });
+        )*});
+    };
+}
+
+pub(crate) use getters;

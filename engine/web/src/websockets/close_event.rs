@@ -22,4 +22,4 @@ impl CloseEvent {
     }
 }
 
-crate::ui_events::getters!(CloseEvent, |event| { wasClean: event.cause.was_clean, code: event.cause.code, reason: &event.cause.reason });
+getters!(CloseEvent, |event| { wasClean: event.cause.was_clean, code: event.cause.code, reason: &event.cause.reason });

@@ -258,7 +258,7 @@ impl WebSocket {
     }
 }
 
-crate::ui_events::getters!(WebSocket, |socket| {
+getters!(WebSocket, |socket| {
     readyState: socket.state.get(),
     bufferedAmount: socket.buffered.get(),
     extensions: "",

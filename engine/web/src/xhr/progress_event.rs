@@ -42,7 +42,7 @@ impl ProgressEvent {
     }
 }
 
-crate::ui_events::getters!(ProgressEvent, |event| {
+getters!(ProgressEvent, |event| {
     lengthComputable: event.progress.length_computable,
     loaded: event.progress.loaded,
     total: event.progress.total,

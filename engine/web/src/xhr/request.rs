@@ -6,10 +6,13 @@ use super::ProgressEvent;
 use super::response::{Received, ResponseType};
 use crate::browser;
 use crate::event_loop::{Spawned, Timer, clock};
-use crate::fetch::api::{ByteString, Extracted, extract, is_forbidden_request_header, normalize_method, parse_header};
+use crate::fetch::api::{
+    Extracted, extract, is_forbidden_request_header, joined_header, normalize_method, parse_header,
+};
 use crate::fetch::{Credentials, Destination, Request};
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
+use crate::webidl::ByteString;
 
 const PROGRESS_INTERVAL_MS: f64 = 50.0;
 
@@ -73,7 +76,8 @@ impl XMLHttpRequest {
     /// A timeout counts from `send`, whenever it is set.
     fn start_timer(this: &Gc<Self>) {
         let (timed, left) = (this.clone(), this.sent_at.get() + f64::from(this.timeout()) - clock::running());
-        let start = || GlobalScope::of(this.realm.get()).set_timer(left.max(0.0), move || Self::fail(&timed, "timeout"));
+        let start =
+            || GlobalScope::of(this.realm.get()).set_timer(left.max(0.0), move || Self::fail(&timed, "timeout"));
         this.timer.replace((this.timeout() > 0).then(start)).into_iter().for_each(Timer::cancel);
     }
 
@@ -157,7 +161,7 @@ impl XMLHttpRequest {
             attempt: Cell::default(),
             work: Cell::default(),
             timer: Cell::default(),
- sent_at: Cell::default(),
+            sent_at: Cell::default(),
             is_uploading: Cell::default(),
             timeout_ms: Cell::default(),
             with_credentials: Cell::default(),
@@ -202,7 +206,7 @@ impl XMLHttpRequest {
             .map_err(|_| Throw::dom("SyntaxError", "The header's name or value is not valid."))?;
         if !is_forbidden_request_header(&name) {
             headers.try_append(&name, value).map_err(|_| Throw::type_error("Too many headers"))?;
-            let joined = ByteString::joined(headers, &name).and_then(|joined| HeaderValue::from_bytes(&joined.0).ok());
+            let joined = joined_header(headers, &name).and_then(|joined| HeaderValue::from_bytes(&joined.0).ok());
             joined.map(|joined| headers.try_insert(name, joined));
         }
         Ok(())

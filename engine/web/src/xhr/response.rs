@@ -6,10 +6,11 @@ use http::{HeaderMap, HeaderName};
 use url::Position;
 
 use super::request::XMLHttpRequest;
-use crate::fetch::api::{ByteString, visible_headers};
+use crate::fetch::api::{joined_header, visible_headers};
 use crate::fetch::{Credentials, Response, ResponseHead};
 use crate::file_api::{Blob, BlobData};
 use crate::prelude::*;
+use crate::webidl::ByteString;
 
 #[derive(Enumeration, Clone, Copy, Default, PartialEq)]
 pub(super) enum ResponseType {
@@ -128,7 +129,7 @@ impl XMLHttpRequest {
     }
 
     fn get_response_header(&self, name: ByteString) -> Option<ByteString> {
-        self.read(|received| ByteString::joined(&received.headers, &HeaderName::from_bytes(&name.0).ok()?))
+        self.read(|received| joined_header(&received.headers, &HeaderName::from_bytes(&name.0).ok()?))
     }
 
     fn get_all_response_headers(&self) -> ByteString {
@@ -136,7 +137,7 @@ impl XMLHttpRequest {
             let mut names: Vec<&HeaderName> = headers.keys().collect();
             names.sort_by_key(|name| name.as_str());
             let line = |name: &HeaderName| {
-                Some([name.as_ref(), &b": "[..], &ByteString::joined(headers, name)?.0, b"\r\n"].concat())
+                Some([name.as_ref(), &b": "[..], &joined_header(headers, name)?.0, b"\r\n"].concat())
             };
             names.into_iter().filter_map(line).flatten().collect()
         }))

@@ -10,6 +10,7 @@ use super::signal::Signal;
 use super::timing::{Position, Timing};
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
+use crate::webidl::invalid_state;
 
 #[derive(Enumeration, Clone, Copy, PartialEq)]
 pub enum AnimationPlayState {
@@ -46,10 +47,6 @@ pub struct Animation {
     finished: Signal,
     /// Where it stood when its values were last computed.
     pub(super) shown: Cell<Option<Position>>,
-}
-
-fn invalid_state<T>(message: &str) -> Result<T> {
-    Err(Throw::dom("InvalidStateError", message))
 }
 
 impl Animation {

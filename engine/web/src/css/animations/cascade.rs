@@ -11,7 +11,6 @@ use super::effect::KeyframeEffect;
 use super::events::{AnimationEvent, TransitionEvent};
 use super::timing::{FillMode, Phase, PlaybackDirection, Position, Timing};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CssKey {

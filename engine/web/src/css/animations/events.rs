@@ -1,7 +1,6 @@
 //! <https://drafts.csswg.org/css-animations-1/#events>, and the events of transitions and of `Animation`.
 
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 macro_rules! css_event {
     ($interface:ident, $init:ident, $subject:ident, $subject_name:literal) => {

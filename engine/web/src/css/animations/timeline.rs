@@ -191,7 +191,7 @@ impl DocumentTimeline {
     }
 }
 
-crate::ui_events::getters!(DocumentTimeline, |timeline| { currentTime: timeline.current_time() });
+getters!(DocumentTimeline, |timeline| { currentTime: timeline.current_time() });
 
 submit!(RenderingStep { stage: Stage::Animations, run: run_frame });
 

@@ -238,3 +238,27 @@ impl Event {
 }
 
 extend!(Event, |members| members.unforgeable("isTrusted"));
+
+/// Gives an event that has `new(kind, init)` its constructor, and `blank` for `document.createEvent`.
+macro_rules! event_constructor {
+    ($name:ident, $init:ty) => {
+        #[tine_js::interface]
+        impl $name {
+            #[constructor]
+            fn construct(kind: String, init: $init) -> $name {
+                let event = $name::new(&kind, init);
+                event.distrust();
+                event
+            }
+        }
+
+        impl $name {
+            #[allow(dead_code, reason = "`createEvent` knows only the older events")]
+            pub fn blank() -> $name {
+                $name::construct(String::new(), Default::default())
+            }
+        }
+    };
+}
+
+pub(crate) use event_constructor;

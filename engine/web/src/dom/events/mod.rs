@@ -11,6 +11,7 @@ pub use abort::{AbortController, AbortSignal};
 pub use create::LegacyEvent;
 pub(crate) use create::legacy_event;
 pub use dispatch::{Activation, ActivationPhase, dispatch, dispatch_for_document};
+pub(crate) use event::event_constructor;
 pub use event::{Event, EventInit};
 pub use target::EventTarget;
 pub(crate) use target::{Listener, ListenerBody};

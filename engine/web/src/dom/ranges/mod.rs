@@ -13,7 +13,6 @@ use tine_dom::{Boundary, Cursor, CursorId, Dom, RangeId};
 
 use super::tree::dom_cell;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// A place that the arena keeps in step with writes, until this is dropped.
 pub(super) struct Live<Id: Copy + 'static> {

@@ -275,7 +275,7 @@ impl Selection {
     }
 }
 
-crate::ui_events::getters!(Selection, |selection| {
+getters!(Selection, |selection| {
     baseNode: selection.anchor_node(),
     baseOffset: selection.anchor_offset(),
     extentNode: selection.focus_node(),

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::evaluation::{Context, Item, Outcome, sorted};
+use crate::html::microsyntax::collapse_whitespace;
 use crate::prelude::*;
 
 /// How many arguments a function takes, if there is one of this name.
@@ -67,7 +68,7 @@ impl Context<'_> {
                 )
             }
             "string-length" => Number(text(0).chars().count() as f64),
-            "normalize-space" => Text(text(0).split_ascii_whitespace().collect::<Vec<_>>().join(" ")),
+            "normalize-space" => Text(collapse_whitespace(&text(0))),
             "translate" => {
                 let (from, to) = (text(1), text(2));
                 let replace = |c| from.chars().position(|own| own == c).map_or(Some(c), |index| to.chars().nth(index));

@@ -1,36 +1,15 @@
 //! <https://fetch.spec.whatwg.org/#headers-class>
 
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
-use tine_js::{Pairs, Utf16};
+use tine_js::Pairs;
 
 use crate::fetch::{Credentials, Response, ResponseKind, cors};
 use crate::prelude::*;
+use crate::webidl::ByteString;
 
-/// A string whose characters are bytes.
-pub struct ByteString(pub Vec<u8>);
-
-impl ByteString {
-    fn from_units(units: impl Iterator<Item = u16>) -> Result<ByteString> {
-        let bytes: Option<Vec<u8>> = units.map(|unit| unit.try_into().ok()).collect();
-        bytes.map(ByteString).ok_or_else(|| Throw::type_error("String contains non ISO-8859-1 code point."))
-    }
-
-    pub fn joined(headers: &HeaderMap, name: &HeaderName) -> Option<ByteString> {
-        let values: Vec<&[u8]> = headers.get_all(name).iter().map(HeaderValue::as_bytes).collect();
-        (!values.is_empty()).then(|| ByteString(values.join(&b", "[..])))
-    }
-}
-
-impl FromJs for ByteString {
-    fn from_js(realm: Realm, value: Value) -> Result<ByteString> {
-        ByteString::from_units(value.to_utf16(realm)?.0.into_iter())
-    }
-}
-
-impl ToJs for ByteString {
-    fn to_js(self, realm: Realm) -> Value {
-        Utf16(self.0.into_iter().map(u16::from).collect()).to_js(realm)
-    }
+pub fn joined_header(headers: &HeaderMap, name: &HeaderName) -> Option<ByteString> {
+    let values: Vec<&[u8]> = headers.get_all(name).iter().map(HeaderValue::as_bytes).collect();
+    (!values.is_empty()).then(|| ByteString(values.join(&b", "[..])))
 }
 
 fn parse_name(name: &ByteString) -> Result<HeaderName> {
@@ -145,7 +124,7 @@ impl Headers {
     }
 
     fn get(&self, name: ByteString) -> Result<Option<ByteString>> {
-        Ok(ByteString::joined(&self.map.borrow(), &parse_name(&name)?))
+        Ok(joined_header(&self.map.borrow(), &parse_name(&name)?))
     }
 
     fn get_set_cookie(&self) -> Vec<ByteString> {
@@ -163,11 +142,7 @@ impl Pairs for Headers {
         let mut names: Vec<&HeaderName> = map.keys().collect();
         names.sort_by_key(|name| name.as_str());
         let values_of = |name: &HeaderName| {
-            if name == header::SET_COOKIE {
-                self.get_set_cookie()
-            } else {
-                Vec::from_iter(ByteString::joined(&map, name))
-            }
+            if name == header::SET_COOKIE { self.get_set_cookie() } else { Vec::from_iter(joined_header(&map, name)) }
         };
         let (name, value) = names
             .into_iter()

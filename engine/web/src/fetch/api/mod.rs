@@ -10,7 +10,7 @@ mod response;
 
 pub(crate) use body::{Extracted, extract};
 pub use headers::is_forbidden_request_header;
-pub(crate) use headers::{ByteString, parse_header, visible_headers};
+pub(crate) use headers::{joined_header, parse_header, visible_headers};
 pub(crate) use incoming::Incoming;
 pub(crate) use record::{BodyReader, ResponseRecord};
 pub(crate) use request::RequestInfo;
@@ -23,7 +23,7 @@ use tine_net::NetError;
 
 use self::request::RequestInit;
 use super::{Destination, Mode, Request, Response};
-use crate::dom::AbortSignal;
+use crate::dom::events::AbortSignal;
 use crate::event_loop;
 use crate::html::navigator::Navigator;
 use crate::prelude::*;

@@ -2,12 +2,12 @@
 
 use http::Method;
 
-use super::ByteString;
 use super::body::{Body, Source};
 use super::headers::{Guard, Headers};
 use crate::dom::events::AbortSignal;
 use crate::fetch::{CacheMode, Credentials, Destination, Mode, Redirect, ReferrerPolicy, Request, cors};
 use crate::prelude::*;
+use crate::webidl::ByteString;
 
 pub(crate) type RequestInfo = Either<Gc<RequestObject>, String>;
 
@@ -218,7 +218,7 @@ impl RequestObject {
     }
 }
 
-crate::ui_events::getters!(RequestObject, |this| {
+getters!(RequestObject, |this| {
     method: this.settings.request.method.as_str(),
     url: this.settings.request.url.as_str(),
     destination: this.settings.destination,

@@ -137,7 +137,7 @@ impl ResponseObject {
     }
 }
 
-crate::ui_events::getters!(ResponseObject, |this| {
+getters!(ResponseObject, |this| {
     type: this.status.kind,
     url: &this.status.url,
     redirected: this.status.was_redirected,

@@ -1,9 +1,9 @@
 //! <https://html.spec.whatwg.org/#the-dragevent-interface>
 
 use super::DataTransfer;
-use crate::dom::events::LegacyEvent;
+use crate::dom::events::{LegacyEvent, event_constructor};
 use crate::prelude::*;
-use crate::ui_events::{MouseEvent, MouseEventInit, event_constructor, getters};
+use crate::ui_events::{MouseEvent, MouseEventInit};
 
 #[derive(Dictionary, Default)]
 pub struct DragEventInit {

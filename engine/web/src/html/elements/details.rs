@@ -3,8 +3,7 @@
 use tine_dom::{Dom, ElementState};
 
 use crate::dom::events::{Activation, ActivationPhase};
-use crate::dom::tree::{ElementSteps, Step};
-use crate::html::forms::states::has_state;
+use crate::dom::tree::{ElementSteps, Step, has_state};
 use crate::html::{html_element, reflect, toggle_event};
 use crate::prelude::*;
 

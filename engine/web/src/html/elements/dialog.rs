@@ -2,8 +2,7 @@
 
 use tine_dom::ElementState;
 
-use crate::dom::tree::{ElementSteps, Step};
-use crate::html::forms::states::has_state;
+use crate::dom::tree::{ElementSteps, Step, has_state};
 use crate::html::reflect::Keywords;
 use crate::html::{focus, html_element, popover, reflect, toggle_event};
 use crate::prelude::*;

@@ -58,10 +58,6 @@ elements! {
         scrollDelay: Unsigned(85), trueSpeed: Boolean, vspace: Unsigned(0), width: Text,
     }
     HTMLFrameSetElement, ["frameset"] => { cols: Text, rows: Text }
-    HTMLFrameElement, ["frame"] => {
-        name: Text, scrolling: Text, src: Url, frameBorder: Text, longDesc: Url, noResize: Boolean,
-        marginHeight: TextOrEmpty, marginWidth: TextOrEmpty,
-    }
     HTMLDirectoryElement, ["dir"] => { compact: Boolean }
     HTMLFontElement, ["font"] => { color: TextOrEmpty, face: Text, size: Text }
 }

@@ -2,6 +2,7 @@
 
 use tine_dom::{Dom, html_name};
 
+use crate::dom::tree::has_tag;
 use crate::dom::{HTMLCollection, LiveNodes, Reads};
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
@@ -46,10 +47,6 @@ reflect!(HTMLTableCellElement {
     noWrap: Boolean,
     bgColor: TextOrEmpty,
 });
-
-fn has_tag(dom: &Dom, id: NodeId, tags: &[&str]) -> bool {
-    dom[id].html_tag().is_some_and(|tag| tags.contains(&&**tag))
-}
 
 fn children(dom: &Dom, parent: NodeId, tags: &[&str]) -> Vec<NodeId> {
     dom.children(parent).filter(|&child| has_tag(dom, child, tags)).collect()

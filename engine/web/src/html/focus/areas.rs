@@ -3,8 +3,9 @@
 use style::computed_values::visibility::T as Visibility;
 use tine_dom::{Dom, ElementState};
 
+use crate::dom::tree::has_state;
 use crate::html::elements::details;
-use crate::html::forms::states::{has_state, swallows_clicks};
+use crate::html::forms::states::swallows_clicks;
 use crate::html::forms::{InputType, label};
 use crate::html::microsyntax::parse_integer;
 use crate::prelude::*;

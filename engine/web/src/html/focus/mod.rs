@@ -188,7 +188,7 @@ pub fn focus_at(target: NodeId) {
 fn forget_removed(changes: &[tine_dom::Change]) {
     for change in changes {
         if let tine_dom::Change::Disconnected(id) = *change
-            && super::forms::states::has_state(&dom(), id, ElementState::FOCUS_WITHIN)
+            && crate::dom::tree::has_state(&dom(), id, ElementState::FOCUS_WITHIN)
         {
             let state = state_of(&state_owner(id));
             let still_there = state.within.nodes().into_iter().find(|ancestor| dom()[ancestor.id].is_connected());
@@ -212,7 +212,7 @@ submit!(ChangeListener { phase: Phase::Update, listen: forget_removed });
 fn follow_moved(changes: &[tine_dom::Change]) {
     for change in changes {
         if let tine_dom::Change::Moved(id) = *change
-            && super::forms::states::has_state(&dom(), id, ElementState::FOCUS)
+            && crate::dom::tree::has_state(&dom(), id, ElementState::FOCUS)
         {
             let document = Document::of(id);
             state_of(&document)

@@ -37,7 +37,9 @@ impl FormData {
 
     /// The body, and its `Content-Type`.
     pub fn encode_multipart(&self, encoding: &'static Encoding) -> (Vec<u8>, String) {
-        let boundary = format!("----WebKitFormBoundary{:016x}", getrandom::u64().unwrap_or_default());
+        let mut random = [0; 8];
+        tine_crypto::fill_random(&mut random);
+        let boundary = format!("----WebKitFormBoundary{:016x}", u64::from_le_bytes(random));
         let mut body = Vec::new();
         for (name, value) in self.entries.borrow().iter() {
             body.extend(format!("--{boundary}\r\nContent-Disposition: form-data; name=").bytes());

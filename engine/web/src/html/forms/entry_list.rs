@@ -7,7 +7,6 @@ use super::form_data::EntryValue;
 use super::{FormData, HTMLFormElement, HTMLInputElement, HTMLSelectElement, InputType, TextControl, option, states};
 use crate::dom::events::dispatch;
 use crate::file_api::{BlobData, File};
-use crate::html::directionality;
 use crate::prelude::*;
 
 fn input_values(input: &HTMLInputElement, name: &str, encoding: &'static Encoding) -> Vec<EntryValue> {
@@ -56,7 +55,8 @@ fn entries_of(control: Gc<Element>, is_submitter: bool, encoding: &'static Encod
     };
     let has_direction = control.is::<TextControl>() && kind.is_none_or(InputType::has_direction);
     let direction = control.attribute(&local_name!("dirname")).filter(|name| has_direction && !name.is_empty());
-    let direction = direction.map(|name| (name, Either::Right(directionality::of(control.id).into())));
+    let keyword = || if dom().is_right_to_left(control.id) { "rtl" } else { "ltr" };
+    let direction = direction.map(|name| (name, Either::Right(keyword().into())));
     values.into_iter().map(|value| (name.clone(), value)).chain(direction).collect()
 }
 

@@ -1,8 +1,8 @@
 //! <https://html.spec.whatwg.org/#the-submitevent-interface> and <https://html.spec.whatwg.org/#the-formdataevent-interface>
 
 use super::FormData;
+use crate::dom::events::event_constructor;
 use crate::prelude::*;
-use crate::ui_events::{event_constructor, getters};
 
 #[derive(Dictionary, Default)]
 pub struct SubmitEventInit {

@@ -4,10 +4,9 @@ use tine_dom::ElementState;
 
 use crate::dom::tree::{ElementSteps, Step};
 use crate::html::microsyntax::{format_float, parse_float};
-use crate::html::reflect::finite;
 use crate::html::{html_element, reflect};
 use crate::prelude::*;
-use crate::ui_events::getters;
+use crate::webidl::finite;
 
 fn number(element: &Element, name: &str) -> Option<f64> {
     parse_float(dom()[element.id].attribute(&name.into())?)

@@ -5,9 +5,8 @@
 use tine_dom::{Dom, ElementState, html_name};
 use tine_js::{Attributes, LazyGlobal};
 
-use super::states::has_state;
 use super::{HTMLFormElement, HTMLSelectElement, select_of};
-use crate::dom::tree::{ElementSteps, Step};
+use crate::dom::tree::{ElementSteps, Step, has_state};
 use crate::html::microsyntax::collapse_whitespace;
 use crate::html::{html_element, reflect};
 use crate::prelude::*;

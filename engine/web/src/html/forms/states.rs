@@ -4,7 +4,7 @@ use tine_dom::{Change, Dom, ElementState};
 
 use super::owner::{LISTED_TAGS, controls_of, form_owner, is_listed};
 use super::{FormControl, HTMLFormElement, HTMLInputElement, TextControl, select, submission, validity};
-use crate::dom::tree::{ChangeListener, ElementSteps, Phase, Step};
+use crate::dom::tree::{ChangeListener, ElementSteps, Phase, Step, has_state};
 use crate::prelude::*;
 
 fn can_be_disabled(dom: &Dom, element: NodeId) -> bool {
@@ -34,10 +34,6 @@ pub fn is_disabled(dom: &Dom, element: NodeId) -> bool {
 /// Whether the user's clicks stop short of the element.
 pub fn swallows_clicks(dom: &Dom, id: NodeId) -> bool {
     has_state(dom, id, ElementState::DISABLED) && !dom[id].is_html(&local_name!("fieldset"))
-}
-
-pub fn has_state(dom: &Dom, id: NodeId, state: ElementState) -> bool {
-    dom[id].as_element().is_some_and(|element| element.state.intersects(state))
 }
 
 /// A pair of opposite states, of which neither holds for `None`.

@@ -1,7 +1,7 @@
 //! The text and selection of `<input>` and `<textarea>`: <https://html.spec.whatwg.org/#textFieldSelection>
 
 use tine_dom::Content;
-use tine_dom::text::{byte_offset, utf16_length, utf16_slice};
+use tine_dom::text::{byte_offset, utf16_length};
 
 use super::validity::Failures;
 use super::{FormControl, HTMLInputElement, HTMLTextAreaElement, InputType, states};
@@ -112,10 +112,6 @@ impl TextControl {
 
     pub fn selection(&self) -> TextSelection {
         self.selection.get()
-    }
-
-    pub fn selected_text(&self) -> String {
-        utf16_slice(&self.text.borrow(), self.selection().start, self.selection().end).into()
     }
 
     pub fn current_value(&self) -> String {

@@ -140,7 +140,7 @@ impl EventSource {
     }
 }
 
-crate::ui_events::getters!(EventSource, |source| {
+getters!(EventSource, |source| {
     url: source.url.as_str(),
     withCredentials: source.with_credentials,
     readyState: source.state.get(),

@@ -51,7 +51,7 @@ impl Default for Loading {
             navigation: Cell::default(),
             parent_hold: RefCell::default(),
             is_unloading: Cell::new(false),
- is_hidden: Cell::new(false),
+            is_hidden: Cell::new(false),
         }
     }
 }

@@ -111,7 +111,7 @@ impl Entry {
             state: None,
             api: api::EntryData::fresh(),
             restores_scroll: Cell::new(true),
- scroll: Cell::default(),
+            scroll: Cell::default(),
             source: Rc::new(Source { request, srcdoc: navigation.srcdoc.clone(), forms: Cell::default() }),
         }
     }
@@ -248,7 +248,7 @@ pub(super) fn update_entry(frame: &Rc<Frame>, url: Url, state: Option<Rc<Seriali
         state,
         api: api::EntryData::fresh(),
         restores_scroll: shown.restores_scroll.clone(),
- scroll: Cell::default(),
+        scroll: Cell::default(),
         source: shown.source.clone(),
     };
     frame.page().history.record(frame, entry, mode);
@@ -270,8 +270,8 @@ fn announce_entry(frame: &Rc<Frame>, old_url: Url) {
         dispatch(&window, &Gc::new(PopStateEvent { base: Event::new("popstate", EventInit::PLAIN), state }));
     }
     if window.is_active() {
- scroll_to_entry(frame);
-}
+        scroll_to_entry(frame);
+    }
     if old_url.fragment() != new_url.fragment() {
         window.clone().queue_task(move || {
             let base = Event::new("hashchange", EventInit::PLAIN);

@@ -5,7 +5,6 @@ mod import_map;
 mod modules;
 mod processing;
 
-pub(crate) use element::HTMLScriptElement;
 pub(crate) use modules::{fetch_module, loaded, resolve_module};
 pub(crate) use processing::{PendingScript, Source, Timing, is_running_external, prepare_from_parser, request_for_tag};
 

@@ -9,7 +9,6 @@ use crate::fetch::{Attributes, Destination, Request, Requester};
 use crate::html::script;
 use crate::prelude::*;
 use crate::security::csp::{self, Inline};
-use crate::security::trusted_types;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {

@@ -13,7 +13,6 @@ use crate::html::messaging::TransferArgument;
 use crate::html::navigation::{self, Navigation};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Clone)]
 pub struct ClientInfo {

@@ -6,7 +6,6 @@ use crate::dom::events::dispatch;
 use crate::html::messaging::{MessageEvent, MessagePort};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// Is told, when an event has ended, whether all that extended it was fulfilled.
 pub type Ending = Box<dyn FnOnce(bool)>;

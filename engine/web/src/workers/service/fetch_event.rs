@@ -13,7 +13,6 @@ use crate::event_loop;
 use crate::fetch::api::{BodyReader, RequestObject, ResponseObject, ResponseRecord};
 use crate::fetch::{Exchange, Mode, Redirect, ResponseHead, ResponseKind};
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// How long after a navigation its worker is checked for an update, as in Chromium.
 const UPDATE_DELAY_MS: f64 = 1000.0;

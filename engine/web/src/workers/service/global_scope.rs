@@ -5,7 +5,6 @@ use super::lifecycle;
 use super::mirror::{Mirror, RegistrationInfo, ServiceWorker, ServiceWorkerRegistration, VersionInfo};
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::workers::{WorkerGlobalScope, scope};
 
 #[derive(Native)]

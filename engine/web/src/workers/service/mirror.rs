@@ -13,7 +13,6 @@ use crate::html::event_handlers::event_handlers;
 use crate::html::messaging::TransferArgument;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Clone)]
 pub struct VersionInfo {

@@ -3,8 +3,8 @@
 use super::dates::{self, DAY_MS};
 use super::{HTMLInputElement, InputType};
 use crate::html::microsyntax::{format_float, parse_valid_float};
-use crate::html::reflect::finite;
 use crate::prelude::*;
+use crate::webidl::finite;
 
 impl InputType {
     pub(super) fn to_number(self, text: &str) -> Option<f64> {

@@ -6,7 +6,6 @@ use crate::html::event_handlers::event_handlers;
 use crate::html::navigation::session_history::{Entry, shown_entry};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 pub(super) type State = Option<Rc<Serialized>>;
 

@@ -10,7 +10,6 @@ use crate::html::navigation::history::can_rewrite;
 use crate::html::navigation::navigate::scroll_to_fragment;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 use crate::webidl::require;
 
 #[derive(Native)]
@@ -151,7 +150,10 @@ impl NavigateEvent {
         )?;
         match self.kind.get() {
             NavigationType::Reload => {}
- NavigationType::Traverse => document.frame().iter().for_each(|frame| crate::html::navigation::session_history::scroll_to_entry(frame)),
+            NavigationType::Traverse => document
+                .frame()
+                .iter()
+                .for_each(|frame| crate::html::navigation::session_history::scroll_to_entry(frame)),
             _ if document.current_url().fragment().is_some() => scroll_to_fragment(&document),
             _ => crate::cssom_view::scroll_to_top(document.id),
         }

@@ -22,7 +22,6 @@ use super::session_history::shown_entry;
 use crate::browser::Frame;
 use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 /// What the navigate event tells of a navigation, besides its request.
 #[derive(Clone, Default)]

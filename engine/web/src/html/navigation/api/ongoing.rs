@@ -18,7 +18,6 @@ use crate::html::navigation::{self, HistoryMode};
 use crate::html::script::{self, ErrorPlace};
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
-use crate::ui_events::getters;
 
 #[derive(Native)]
 pub(super) struct NavigationTransition {
