@@ -10,6 +10,7 @@ use super::initial_window::Legacy;
 use crate::browser::{Frame, Id, Milestone};
 use crate::dom::ReadyState;
 use crate::dom::tree::{ElementSteps, Step};
+use crate::event_loop::Spawned;
 use crate::fetch::Response;
 use crate::html::parser::DocumentParser;
 use crate::html::window_proxy;
@@ -156,7 +157,8 @@ impl Load {
         });
     }
 
-    pub fn commit_response(self, mut response: Response) -> Result<(), NetError> {
+    /// Returns the work that parses the body.
+    pub fn commit_response(self, mut response: Response) -> Result<Spawned, NetError> {
         let Some(presentation) = presentation_of(&response) else {
             if !matches!(response.head.status.as_u16(), 204 | 205) {
                 super::download::save(&self.frame, response, None);
@@ -189,7 +191,7 @@ impl Load {
         }
         let document = window.document();
         write(|dom| dom.document_mut(document.id).is_html = presentation != Presentation::Xml);
-        window.spawn(async move {
+        let parsing = window.spawn(async move {
             let mut chunk = response.chunk().await.ok().flatten();
             let inherited = parent.map(|parent| parent.document().encoding.get());
             let encoding = choose_encoding(&response, presentation, chunk.as_deref().unwrap_or_default(), inherited);
@@ -218,7 +220,7 @@ impl Load {
                 chunk = response.chunk().await.ok().flatten();
             }
         });
-        Ok(())
+        Ok(parsing)
     }
 
     /// Unloads the frame's document, and puts an empty one in its place.

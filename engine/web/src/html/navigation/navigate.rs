@@ -13,7 +13,7 @@ use url::Position;
 
 use super::{api, load, session_history};
 use crate::browser::{self, BrowserEvent, Frame, Id, Milestone};
-use crate::event_loop::{self, clock};
+use crate::event_loop::{self, Spawned, clock};
 use crate::fetch::{self, CacheMode, Destination, Request, Requester};
 use crate::html::{parser, script};
 use crate::prelude::*;
@@ -164,13 +164,12 @@ async fn fetch_and_commit(frame: &Rc<Frame>, navigation: Navigation, loader: Id)
         return Ok(());
     }
     match fetch::fetch(frame, loader, load.navigation.request.clone()).await {
-        Ok(mut response) => {
-            // Clients hear of a popup when it commits, and take it that its first scripts have run by then.
-            if frame.owner().is_none() && frame.loading.is_placeholder.get() {
-                select(pin!(response.body.wait()), pin!(event_loop::sleep(POPUP_BODY_WAIT_MS))).await;
-            }
-            load.commit_response(response)
+        // Clients hear of a popup when it commits, and take it that its first scripts have run by then.
+        Ok(mut response) if frame.owner().is_none() && frame.loading.is_placeholder.get() => {
+            select(pin!(response.body.wait()), pin!(event_loop::sleep(POPUP_BODY_WAIT_MS))).await;
+            load.commit_response(response).map(Spawned::poll)
         }
+        Ok(response) => load.commit_response(response).map(drop),
         Err(NetError::ABORTED) => Err(NetError::ABORTED),
         // Links to other programs, such as `mailto:`, leave the page as it is.
         Err(NetError("UNKNOWN_URL_SCHEME")) => Err(NetError::ABORTED),
