@@ -86,6 +86,10 @@ impl Dom {
         self.nodes.len() - self.vacant.len()
     }
 
+    pub fn document_count(&self) -> usize {
+        self.nodes.iter().flatten().filter(|node| node.is_document()).count()
+    }
+
     fn allocate(&mut self, owner: Option<NodeId>, data: NodeData) -> NodeId {
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.nodes.push(None);

@@ -22,7 +22,7 @@ pub struct ShadowRoot {
     pub options: ShadowOptions,
     /// In tree order.
     slots: Vec<NodeId>,
-    /// The elements that `::part()` can reach.
+    /// The elements that `::part()` can reach, in no order.
     pub(crate) parts: Vec<NodeId>,
     pub(crate) styles: AuthorStyles<DocumentStyleSheet>,
 }
@@ -148,8 +148,14 @@ impl Dom {
         if self[parent].is_html(&local_name!("slot")) && self.element(parent).assigned_nodes().is_empty() {
             self.journal.push(Change::SlotAssignment(parent));
         }
-        if self.inclusive_descendants(child).any(|node| self.is_slot(node) || self.is_part(node)) {
-            self.index_shadow(root);
+        for part in self.inclusive_descendants(child).filter(|&node| self.is_part(node)).collect::<Vec<_>>() {
+            match self[child].parent {
+                Some(_) => self.shadow_mut(root).parts.push(part),
+                None => self.forget_part(root, part),
+            }
+        }
+        if self.inclusive_descendants(child).any(|node| self.is_slot(node)) {
+            self.index_slots(root);
         }
     }
 
@@ -157,10 +163,25 @@ impl Dom {
         let root = match (&name.ns, &*name.local) {
             (&ns!(), "slot") => self[element].parent.and_then(|parent| self[parent].shadow_root()),
             (&ns!(), "name") if self.is_slot(element) => self.containing_shadow(element),
-            (&ns!(), "part" | "exportparts") => self.containing_shadow(element),
+            (&ns!(), "part") => return self.update_part(element),
             _ => None,
         };
-        root.into_iter().for_each(|root| self.index_shadow(root));
+        root.into_iter().for_each(|root| self.index_slots(root));
+    }
+
+    fn update_part(&mut self, element: NodeId) {
+        let Some(root) = self.containing_shadow(element) else { return };
+        self.forget_part(root, element);
+        if self.is_part(element) {
+            self.shadow_mut(root).parts.push(element);
+        }
+    }
+
+    fn forget_part(&mut self, root: NodeId, element: NodeId) {
+        let parts = &mut self.shadow_mut(root).parts;
+        if let Some(index) = parts.iter().rposition(|&part| part == element) {
+            parts.swap_remove(index);
+        }
     }
 
     fn is_slot(&self, node: NodeId) -> bool {
@@ -175,9 +196,8 @@ impl Dom {
         self[node].is_element() || self[node].as_text().is_some()
     }
 
-    fn index_shadow(&mut self, root: NodeId) {
+    fn index_slots(&mut self, root: NodeId) {
         let slots: Vec<NodeId> = self.descendants(root).filter(|&node| self.is_slot(node)).collect();
-        self.shadow_mut(root).parts = self.descendants(root).filter(|&node| self.is_part(node)).collect();
         for old in std::mem::replace(&mut self.shadow_mut(root).slots, slots) {
             if self[old].root != root {
                 self.set_assigned(old, Vec::new());
@@ -199,9 +219,13 @@ impl Dom {
             let Some(slot) = self.node_mut(child).assigned_slot.take() else { return };
             self.element_mut(slot).rare_mut().assigned_nodes.retain(|node| *node != child);
             slot
-        } else if self[child].next_sibling.is_none() && !self.shadow(root).options.manual_slots {
+        } else if !self.shadow(root).options.manual_slots {
             let Some(slot) = self.find_slot(root, child) else { return };
-            self.element_mut(slot).rare_mut().assigned_nodes.push(child);
+            let mut later = std::iter::successors(self[child].next_sibling, |&sibling| self[sibling].next_sibling);
+            let next = later.find(|&sibling| self[sibling].assigned_slot == Some(slot));
+            let assigned = &mut self.element_mut(slot).rare_mut().assigned_nodes;
+            let place = next.and_then(|next| assigned.iter().rposition(|&node| node == next));
+            assigned.insert(place.unwrap_or(assigned.len()), child);
             self.node_mut(child).assigned_slot = Some(slot);
             slot
         } else {

@@ -46,7 +46,7 @@ impl Dom {
     }
 
     /// The parent, or of a shadow root the host.
-    pub fn parent_or_host(&self, node: NodeId) -> Option<NodeId> {
+    fn parent_or_host(&self, node: NodeId) -> Option<NodeId> {
         self[node].parent.or_else(|| self[node].as_shadow_root().map(|shadow| shadow.host))
     }
 
@@ -79,7 +79,7 @@ impl Dom {
         }
     }
 
-    pub fn last_inclusive_descendant(&self, node: NodeId) -> NodeId {
+    fn last_inclusive_descendant(&self, node: NodeId) -> NodeId {
         successors(Some(node), |&node| self[node].last_child).last().unwrap_or(node)
     }
 

@@ -115,6 +115,8 @@ fn incremental_state_equals_a_fresh_copy() {
                 assert_eq!(dom.children(original).count(), dom[original].child_count as usize, "{place}");
                 assert_eq!(dom.inclusive_ancestors(original).last(), Some(dom[original].root), "{place}");
                 assert_eq!(copy_of(dom[original].assigned_slot), dom[copied].assigned_slot, "{place}");
+                let shown = dom.flat_children(original).map(|child| copy_of(Some(child)));
+                assert!(shown.eq(dom.flat_children(copied).map(Some)), "{place}");
                 assert_eq!(describe_style(&dom, original), describe_style(&dom, copied), "{place}");
             }
             let first_x = dom.descendants(document).find(|&node| dom[node].attribute(&local_name!("id")) == Some("x"));
