@@ -73,7 +73,8 @@ test("page code runs in the sandbox, without the daemon's environment", async (t
   t.after(() => client.close());
   await client.page();
   const processes = ['template', 'fork'].flatMap((role) => processesNamed(tine.pid, role));
-  assert.equal(processes.length, 3);
+  // A new spare still has its template's name for a moment.
+  assert.ok(processes.length >= 3);
   for (const pid of processes) {
     assert.match(fs.readFileSync(`/proc/${pid}/status`, 'utf8'), /NoNewPrivs:\s1\nSeccomp:\s2/);
     assert.doesNotMatch(fs.readFileSync(`/proc/${pid}/environ`, 'utf8'), /DEPLOY_KEY/);

@@ -4,7 +4,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { expect } from '@playwright/test';
+import { chromium, expect } from '@playwright/test';
 import { connect, connectToPage, evaluateInFork } from './lib/cdp.mjs';
 import { useSite } from './lib/site.mjs';
 import { DEBUG_TINE, isRunning, processTree, processesNamed, runTine, useFolder, useTine } from './lib/tine.mjs';
@@ -45,7 +45,29 @@ test('run passes signals on, and leaves no process', async () => {
 
 test('run names a command or a profile that does not exist', async () => {
   assert.deepEqual(await runTine(['run', '--', 'no-such-command']).then(({ status, stderr }) => [status, /no-such-command/.test(stderr)]), [127, true]);
-  assert.match((await runTine(['run', '--profile', 'admin', '--', 'true'])).stderr, /no profile named "admin"/);
+  assert.match((await runTine(['run', '--profile', 'admin', '--', 'true'])).stderr, /no profile named "admin".*--config/);
+});
+
+test('run needs no -- before the command', async () => {
+  assert.equal((await runTine(['run', '--no-adopt', 'echo', 'a', '--profile', 'b'])).stdout, 'a --profile b\n');
+});
+
+test('the usual mistakes say what to do', async (t) => {
+  const tine = await useTine(t);
+  const { port } = new URL(tine.endpoint);
+  assert.match((await runTine(['serve', '--fork', '--port', port])).stderr, /in use.*--port/);
+  await assert.rejects(chromium.connect(tine.endpoint), /Add \/playwright/);
+  const socket = `${useFolder(t)}/none`;
+  assert.match((await runTine(['status', '--socket', socket])).stderr, /tine serve/);
+  await assert.rejects(import(SDK).then(async (sdk) => (await sdk.connect(`ws+unix://${socket}:/`)).page()), /tine serve/);
+});
+
+test('a reader that leaves early causes no panic', async () => {
+  for (const args of [['doctor'], ['completions', 'bash']]) {
+    const tine = spawn(DEBUG_TINE, args, { stdio: ['ignore', 'pipe', 'ignore'] });
+    tine.stdout.destroy();
+    assert.deepEqual(await once(tine, 'exit'), [0, null]);
+  }
 });
 
 test('status, metrics and the log show templates, connections and forks', async (t) => {

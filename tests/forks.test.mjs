@@ -123,6 +123,7 @@ for (const [how, leave] of [['hangs up', (socket) => socket.terminate()], ['clos
 
 test('nodes that a page drops are freed, and those that it can reach keep their state', async () => {
   const page = await connectToPage(tine.endpoint);
+  await page.send('Performance.enable', {}, page.sessionId);
   const countNodes = async () => {
     await page.send('HeapProfiler.collectGarbage', {}, page.sessionId);
     const { metrics } = await page.send('Performance.getMetrics', {}, page.sessionId);

@@ -65,13 +65,16 @@ test('a storage state carries IndexedDB to another context', async (t) => {
     request.onupgradeneeded = () => {
       const users = request.result.createObjectStore('users', { keyPath: 'id', autoIncrement: true });
       users.createIndex('name', 'name', { unique: true });
-      users.add({ name: 'tester', since: new Date(5), boss: null });
+      users.add({ name: 'tester', since: new Date(5), boss: null, key: new ArrayBuffer(2) });
       request.result.createObjectStore('flags').add(false, ['a', 1]);
     };
   }));
   assert.deepEqual((await first.context().storageState()).origins, []);
   const storageState = await first.context().storageState({ indexedDB: true });
   assert.deepEqual(storageState.origins[0].indexedDB[0].stores[0], { name: 'flags', autoIncrement: false, records: [{ key: ['a', 1], value: false }], indexes: [] });
+
+  assert.deepEqual(storageState.origins[0].indexedDB[0].stores[1].records[0].valueEncoded.o.map(({ v }) => v),
+    ['tester', { d: new Date(5).toJSON() }, { v: 'null' }, { ab: { b: 'AAA=' } }, 1]);
 
   await assert.rejects(newPage({ storageState: { origins: [{ ...storageState.origins[0], opfs: [{ path: 'a', type: 'directory' }] }] } }), /does not support opfs/);
 
@@ -83,5 +86,5 @@ test('a storage state carries IndexedDB to another context', async (t) => {
     const stores = database.transaction(['users', 'flags'], 'readwrite');
     const users = stores.objectStore('users');
     return Promise.all([database.version, ...[users.index('name').get('tester'), users.add({}), stores.objectStore('flags').get(['a', 1])].map(outcome)]);
-  }), [3, { name: 'tester', since: new Date(5), boss: null, id: 1 }, 2, false]);
+  }), [3, { name: 'tester', since: new Date(5), boss: null, key: {}, id: 1 }, 2, false]);
 });

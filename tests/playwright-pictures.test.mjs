@@ -51,3 +51,19 @@ test('an ARIA snapshot for an agent has references, which lead into frames too',
   assert.equal(await page.locator('aria-ref=e9').count(), 0);
   assert.match(await page.locator('iframe').ariaSnapshot({ boxes: true }), /^- iframe \[box=8,\d+,304,154\]$/);
 });
+
+test('a screenshot shows the caret only when asked to', async (t) => {
+  const page = await (await useRelay(t, {})).newPage({ viewport: { width: 100, height: 80 } });
+  await page.setContent(`<style>* { margin: 0; padding: 0; border: 0; outline: 0; font: 20px/20px monospace; color: white; caret-color: red }
+    input, p { display: block; height: 20px; white-space: pre }</style><input><p contenteditable> x</p>`);
+  const take = async (options, ...points) => (await inspect(page, await page.screenshot(options), ...points)).slice(1);
+  await page.focus('input');
+  assert.deepEqual(await take({}, [0, 10]), [WHITE]);
+  assert.deepEqual(await take({ caret: 'initial' }, [0, 10], [1, 10]), [RED, WHITE]);
+  await page.keyboard.type('  ');
+  assert.deepEqual(await take({ caret: 'initial' }, [0, 10], [24, 10]), [WHITE, RED]);
+  await page.keyboard.press('Shift+Home');
+  assert.deepEqual(await take({ caret: 'initial' }, [0, 10], [24, 10]), [WHITE, WHITE]);
+  await page.press('p', 'ArrowRight');
+  assert.deepEqual(await take({ caret: 'initial' }, [12, 30]), [RED]);
+});

@@ -207,3 +207,24 @@ describe('an old deploy is never served', { concurrency: true }, () => {
     await page.run([steps.goto('/about'), steps.expectTitle('about')]);
   });
 });
+
+test('a storage state brings its IndexedDB, and /json/version leads to the profile', async (t) => {
+  const { origin } = await useSite(t, { '/': '' });
+  const records = [{ key: 'user', valueEncoded: { o: [{ k: 'name', v: 'Ada' }, { k: 'key', v: { ab: { b: 'AAA=' } } }], id: 1 } }];
+  const indexedDB = [{ name: 'app', version: 1, stores: [{ name: 'auth', autoIncrement: false, indexes: [], records }] }];
+  const state = JSON.stringify({ origins: [{ origin, localStorage: [], indexedDB }] });
+  const tine = await useConfig(t, `profiles.a.url = "about:blank"\nprofiles.b = { url = "${origin}/", storage_state = "state.json" }`, { 'state.json': state });
+  const { webSocketDebuggerUrl } = await (await tine.get('/json/version?profile=b')).json();
+  assert.deepEqual(await evaluateInFork(webSocketDebuggerUrl, `(async () => {
+    const outcome = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result); });
+    const user = await outcome((await outcome(indexedDB.open('app'))).transaction('auth').objectStore('auth').get('user'));
+    return [user.name, user.key.byteLength];
+  })()`), ['Ada', 2]);
+});
+
+test('a slow boot says what it is doing', async (t) => {
+  const tine = await useConfig(t, `[profiles.slow]
+    url = "data:text/html,<script>setTimeout(() => document.title = 'up', 3500)</script>"
+    setup = [{ expect_title = "up" }, { evaluate = "1" }]`);
+  assert.match(tine.log(), /still booting.*slow.*step 1 of 2 \(expect_title\)/);
+});

@@ -9,8 +9,9 @@ import net from 'node:net';
 import os from 'node:os';
 import { after, test } from 'node:test';
 import { chromium } from 'playwright-core';
+import puppeteer from 'puppeteer-core';
 import { useBrowser } from './lib/browser.mjs';
-import { startTine } from './lib/tine.mjs';
+import { startTine, useTine } from './lib/tine.mjs';
 
 const PASSWORD = `Basic ${btoa('ann:secret')}`;
 const pem = execFileSync('openssl', 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=app.test -keyout - -out -'.split(' ')
@@ -47,6 +48,12 @@ test('an untrusted certificate is refused unless the context ignores that', asyn
   const url = `https://127.0.0.1:${securePort}/`;
   assert.equal(await read(await fixture.newPage(t, { ignoreHTTPSErrors: true }), url), '2.0 / anonymous');
   await assert.rejects((await fixture.newPage(t)).goto(url), /net::ERR_CERT_/);
+});
+
+test("Puppeteer's acceptInsecureCerts holds for each new page", async (t) => {
+  const browser = await puppeteer.connect({ browserWSEndpoint: (await useTine(t)).endpoint, acceptInsecureCerts: true });
+  t.after(() => browser.disconnect());
+  assert.equal(await read(await browser.newPage(), `https://127.0.0.1:${securePort}/`), '2.0 / anonymous');
 });
 
 test('a proxy gets its password, and the server behind it does not', async (t) => {

@@ -5,7 +5,7 @@ use clap::{Args, Parser, ValueEnum, value_parser};
 use tine_template::recipe::{Mistake, check_name, parse_page_url};
 use url::Url;
 
-use crate::templates::Folder;
+use crate::folders::Folder;
 
 pub const DEFAULT_PORT: u16 = 9222;
 
@@ -97,7 +97,7 @@ pub struct RunOptions {
     pub daemon: DaemonOptions,
 
     /// The command and its arguments
-    #[arg(required = true, last = true)]
+    #[arg(required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::stat::{Mode, umask};
 use tokio::net::{TcpListener, TcpSocket, UnixListener};
@@ -61,7 +61,12 @@ impl Listener {
             ensure!(is_local || has_token, "without --token-file, only loopback addresses are allowed");
             let (first, others) = addresses.split_first().context("the name has no address")?;
             let listener =
-                listen(first).or_else(|error| others.iter().find_map(|other| listen(other).ok()).ok_or(error))?;
+                match listen(first).or_else(|error| others.iter().find_map(|other| listen(other).ok()).ok_or(error)) {
+                    Err(error) if error.kind() == ErrorKind::AddrInUse => {
+                        bail!("{error}. Choose another with --port. `tine status` shows whether a daemon has this one")
+                    }
+                    listener => listener?,
+                };
             let address = listener.local_addr()?;
             Ok(Listener::Tcp(listener, address))
         };

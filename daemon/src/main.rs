@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 mod config;
 mod connections;
+mod folders;
 mod http;
 mod listeners;
 mod metrics;
@@ -24,16 +25,18 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use cli::{Command, LogFormat};
 use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn start_log(format: LogFormat, level: Level) {
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).with_max_level(level);
-    let log = log.log_internal_errors(false);
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let filter = Targets::new().with_default(level).with_target(templates::PROGRESS_TARGET, Level::INFO);
     match format {
-        LogFormat::Text => log.init(),
-        LogFormat::Json => log.json().flatten_event(true).init(),
+        LogFormat::Text => log.finish().with(filter).init(),
+        LogFormat::Json => log.json().flatten_event(true).finish().with(filter).init(),
     }
 }
 
@@ -50,7 +53,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Status(options) => commands::status(&options)?,
         Command::Doctor => return commands::doctor(),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Command::command(), "tine", &mut std::io::stdout())
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "tine", &mut script);
+            commands::print(&String::from_utf8_lossy(&script))
         }
         Command::RootTemplate { log_format } => {
             start_log(log_format, Level::WARN);

@@ -72,6 +72,10 @@ fn choose(supervisor: &Supervisor, path: &str, head: &Head) -> Result<Rc<Slot>, 
             .map_err(|refusal| Reply::text(StatusCode::PRECONDITION_REQUIRED, refusal))?;
     }
     match path {
+        "" if head.headers().contains_key(tine_playwright::relay::BROWSER_HEADER) => Err(Reply::text(
+            StatusCode::BAD_REQUEST,
+            "This path speaks CDP. Add /playwright to the endpoint, or use connectOverCDP()",
+        )),
         "" => Ok(profile.unwrap_or_else(|| templates.all_pages.clone())),
         // This fork is a relay, which dials `/playwright/context` for each browser context.
         "/playwright" => Ok(templates.root.clone()),
@@ -163,7 +167,7 @@ fn describe(supervisor: &Supervisor, path: &str, head: &Head) -> Reply {
             "Browser": tine_cdp::PRODUCT,
             "Protocol-Version": tine_cdp::PROTOCOL_VERSION,
             "User-Agent": tine_cdp::USER_AGENT,
-            "webSocketDebuggerUrl": endpoint(None),
+            "webSocketDebuggerUrl": endpoint(head.query("profile").as_deref()),
         }),
         "/json" | "/json/list" => {
             let pages = supervisor.templates.profiles().into_iter().flat_map(|slot| {

@@ -35,6 +35,14 @@ const WARM_UP_PAGE: &str = "data:text/html,<!doctype html><h1>Tine</h1><p><b>a</
 /// Tells the supervisor that the boot is getting on.
 pub type Beat<'a> = &'a dyn Fn();
 
+thread_local! {
+    static STAGE: RefCell<String> = RefCell::new("starting".into());
+}
+
+pub fn stage() -> String {
+    STAGE.with_borrow(|stage| stage.chars().take(200).collect())
+}
+
 /// Starts the engine, and pays once for all that every page would need first.
 pub fn start_engine(beat: Beat) -> Result<(), BootFailure> {
     tine_js::huge_pages::move_code();
@@ -98,13 +106,18 @@ async fn follow(page: &Rc<Page>, recipe: &Recipe, parsed: Parsed) -> Result<()> 
     equip(page, recipe, parsed.headers);
     if let Some(url) = &recipe.url {
         let (journal, mark) = (Journal::open(&page.context), Id::next());
+        STAGE.set(format!("loading {url}"));
         load(page, url).await?;
         settle::settle(page, &journal, mark).await;
     }
     let timeout = recipe.timeout.map_or(steps::DEFAULT_TIMEOUT_MS, f64::from);
-    if let Some(failure) = steps::run(page, &parsed.setup, timeout).await.failure {
+    let announce = |index: usize| {
+        STAGE.set(format!("step {} of {} ({})", index + 1, parsed.setup.len(), parsed.setup[index].title()));
+    };
+    if let Some(failure) = steps::run(page, &parsed.setup, timeout, announce).await.failure {
         bail!(failure.message);
     }
+    STAGE.set("waiting for navigations and requests other than GET to end".into());
     come_to_rest(page).await
 }
 
@@ -144,6 +157,9 @@ fn equip(page: &Page, recipe: &Recipe, headers: http::HeaderMap) {
 async fn load(page: &Rc<Page>, url: &str) -> Result<()> {
     match navigation::go_to(&Progress::new(page, LOAD_LIMIT_MS), &page.main_frame, url, Milestone::Load).await {
         Err(tine_driver::Error::Timeout(limit)) => bail!("it did not finish loading in {} s", limit / 1000.0),
+        Err(error) if error.to_string().contains("ERR_CONNECTION_REFUSED") => {
+            bail!("{error}. Start the app's server first, or give `tine serve` the option --lazy")
+        }
         outcome => outcome?,
     }
     check_document(page)
@@ -186,6 +202,7 @@ async fn take_screenshot(page: &Rc<Page>) -> Result<String> {
 
 /// Leaves the process with one thread, no connection and a tidy heap.
 pub fn freeze() -> Result<Frozen> {
+    STAGE.set("starting".into());
     tine_web::freeze();
     tine_js::precompile::list_functions();
     tine_js::fork::retire_threads()?;

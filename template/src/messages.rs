@@ -40,6 +40,8 @@ pub enum Report {
     /// At once, and then every second until it has frozen, unless a script keeps the thread.
     Booting {
         pid: i32,
+        /// What it is doing, for people.
+        stage: String,
     },
     Frozen(Frozen),
     Failed(BootFailure),

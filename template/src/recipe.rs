@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::HeaderMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -155,12 +155,9 @@ impl Recipe {
         let is_zone = self.timezone.as_ref().is_none_or(|name| tine_js::regional::is_time_zone(name));
         ensure(is_zone, "timezone", "expected a time zone, such as Europe/Berlin")?;
         ensure(self.max_age != Some(0), "max_age", "must be at least 1 second")?;
-        let header = |(name, value): (&String, &String)| {
-            let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-            parsed.ok_or_else(|| Mistake::new("this is not a valid HTTP header").under(name).under("headers"))
-        };
+        let invalid = |name: &str| Mistake::new("this is not a valid HTTP header").under(name).under("headers");
         Ok(Parsed {
-            headers: self.headers.iter().map(header).collect::<Result<_, _>>()?,
+            headers: tine_driver::mocks::parse_headers(&self.headers).map_err(invalid)?,
             mocks: read_each("mocks", &self.mocks)?,
             setup: read_each("setup", &self.setup)?,
         })

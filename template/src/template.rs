@@ -37,7 +37,7 @@ pub fn become_template(
 ) -> ! {
     process::live(c"tine template", || {
         let beat = || {
-            if sockets.control.send(&Report::Booting { pid: getpid().as_raw() }, &[]).is_err() {
+            if sockets.control.send(&Report::Booting { pid: getpid().as_raw(), stage: boot::stage() }, &[]).is_err() {
                 process::exit(0);
             }
         };

@@ -57,7 +57,7 @@ pub fn doctor() -> Result<ExitCode> {
             Finding::Warning(text) => ("warning", &**text),
             Finding::Fault(text) => ("FAULT", &**text),
         };
-        println!("{verdict:8}{subject}: {text}");
+        super::print(&format!("{verdict:8}{subject}: {text}\n"));
     }
     Ok(if findings.iter().any(|(_, finding)| matches!(finding, Finding::Fault(_))) {
         ExitCode::FAILURE

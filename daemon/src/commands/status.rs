@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::access::Token;
 use crate::cli::StatusOptions;
@@ -23,20 +23,20 @@ pub fn status(options: &StatusOptions) -> Result<()> {
     let json = fetch(options, token).with_context(|| format!("cannot ask the daemon at {place}"))?;
     let status =
         serde_json::from_str(&json).with_context(|| format!("what answers at {place} is not this version of Tine"))?;
-    let _even_if_nobody_reads = write!(std::io::stdout(), "{}", if options.json { json } else { describe(&status) });
+    super::print(&if options.json { json } else { describe(&status) });
     Ok(())
 }
 
 fn fetch(options: &StatusOptions, token: Option<Token>) -> Result<String> {
-    match &options.socket {
-        Some(path) => {
-            get(UnixStream::connect(path).and_then(|own| own.set_read_timeout(TIME_LIMIT).map(|()| own))?, token)
-        }
-        None => get(
-            TcpStream::connect((&*options.host, options.port))
-                .and_then(|own| own.set_read_timeout(TIME_LIMIT).map(|()| own))?,
-            token,
-        ),
+    let advise = |error| anyhow!("{error}. Start one with `tine serve --fork`, or name it with --port or --socket");
+    if let Some(path) = &options.socket {
+        let stream = UnixStream::connect(path).map_err(advise)?;
+        stream.set_read_timeout(TIME_LIMIT)?;
+        get(stream, token)
+    } else {
+        let stream = TcpStream::connect((&*options.host, options.port)).map_err(advise)?;
+        stream.set_read_timeout(TIME_LIMIT)?;
+        get(stream, token)
     }
 }
 
@@ -45,7 +45,9 @@ fn get(mut stream: impl Read + Write, token: Option<Token>) -> Result<String> {
     stream.write_all(format!("GET /status HTTP/1.0\r\nHost: localhost\r\n{authorization}\r\n").as_bytes())?;
     let reply = std::io::read_to_string(stream)?;
     let (head, body) = reply.split_once("\r\n\r\n").context("the answer is not HTTP")?;
-    ensure!(head.split(' ').nth(1) == Some("200"), "{}", body.trim());
+    let code = head.split(' ').nth(1);
+    ensure!(code != Some("401"), "The token is missing or wrong. Give its file with --token-file");
+    ensure!(code == Some("200"), "{}", body.trim());
     Ok(body.into())
 }
 

@@ -1,6 +1,5 @@
 //! All the templates of a daemon, by name.
 
-mod folders;
 mod learned;
 mod process;
 mod root;
@@ -10,15 +9,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use folders::Folder;
 use learned::Learned;
-pub use process::Fork;
+pub use process::{Fork, PROGRESS_TARGET};
 use slot::Origin;
 pub use slot::Slot;
 use tine_template::messages::{BootFailure, Settings};
 use tine_template::recipe::Profile;
 
 use crate::cli::{Limits, LogFormat};
+use crate::folders::Folder;
 use crate::processes::Processes;
 use crate::secrets::Secrets;
 
@@ -34,9 +33,16 @@ pub struct Workshop {
     pub secrets: Secrets,
 }
 
+fn offer(names: &[String]) -> String {
+    match names {
+        [] => "There is none at all: define it in a TOML file, and pass that with --config".into(),
+        _ => format!("The profiles are {}", names.join(", ")),
+    }
+}
+
 #[derive(thiserror::Error, Debug)]
 pub enum NameError {
-    #[error("There is no profile named {0:?}. The profiles are {1:?}")]
+    #[error("There is no profile named {0:?}. {offer}", offer = offer(.1))]
     Unknown(String, Vec<String>),
     #[error("The profile {0:?} exists already, with another recipe")]
     Taken(String),

@@ -22,6 +22,13 @@ use crate::processes::{self, Processes};
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 const BOOT_LIMIT: Duration = Duration::from_secs(600);
 
+/// A boot that has taken this long says what it is doing: at each new stage, and now and then within one.
+const QUIET_BOOT: Duration = Duration::from_secs(2);
+const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Of the log's lines on slow boots, which `tine run` shows too.
+pub const PROGRESS_TARGET: &str = "progress";
+
 /// A frozen one that does nothing of what it was asked for this long is taken for hung.
 const STALL_LIMIT: Duration = Duration::from_secs(10);
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
@@ -91,16 +98,29 @@ impl Drop for Template {
 
 impl Template {
     /// Waits until the process at the other end of these sockets has frozen.
-    pub async fn when_frozen(control: Channel, errands: Channel, workshop: &Workshop) -> Result<Template, StartError> {
+    pub async fn when_frozen(
+        name: &str,
+        control: Channel,
+        errands: Channel,
+        workshop: &Workshop,
+    ) -> Result<Template, StartError> {
         let (control, errands, processes) =
             (Rc::new(control.into_async()?), errands.into_async()?, workshop.processes.clone());
         let (vitals, started, mut pid) = (Rc::<Vitals>::default(), Instant::now(), None);
-        let mut last_heard = started;
+        let (mut last_heard, mut last_told) = (started, (started, String::new()));
         let complaint = loop {
             if let Ok(report) = timeout(WATCH_INTERVAL, receive(&control)).await {
                 last_heard = Instant::now();
                 match (report.map(|(report, _)| report), pid) {
-                    (Some(Report::Booting { pid: own }), None) => pid = Some(own),
+                    (Some(Report::Booting { pid: own, .. }), None) => pid = Some(own),
+                    (Some(Report::Booting { stage, .. }), _)
+                        if started.elapsed() >= QUIET_BOOT
+                            && (stage != last_told.1 || last_told.0.elapsed() >= REMINDER_INTERVAL) =>
+                    {
+                        let (seconds, shown) = (started.elapsed().as_secs(), workshop.secrets.hide(&stage));
+                        tracing::info!(target: PROGRESS_TARGET, template = name, seconds, stage = shown, "still booting");
+                        last_told = (last_heard, stage);
+                    }
                     (Some(Report::Spares(count)), _) => vitals.spares.set(count),
                     (Some(Report::Failed(failure)), _) => return Err(StartError::Failed(failure)),
                     (Some(Report::Frozen(frozen)), Some(pid)) => {
@@ -134,12 +154,12 @@ impl Template {
         Err(complaint.into())
     }
 
-    pub async fn derive(&self, request: &Derive, workshop: &Workshop) -> Result<Template, StartError> {
+    pub async fn derive(&self, name: &str, request: &Derive, workshop: &Workshop) -> Result<Template, StartError> {
         let (control, errands) = (Channel::pair()?, Channel::pair()?);
         let _shows_as_a_crash = send(&self.control, request, &[control.1.as_fd(), errands.1.as_fd()]).await;
         drop((control.1, errands.1));
         let asked = Instant::now();
-        let derived = Template::when_frozen(control.0, errands.0, workshop).await;
+        let derived = Template::when_frozen(name, control.0, errands.0, workshop).await;
         if matches!(derived, Err(StartError::Crashed(_))) && self.has_stalled_since(asked) {
             self.kill();
         }

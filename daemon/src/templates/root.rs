@@ -11,8 +11,8 @@ use tine_template::messages::StartRoot;
 use tine_template::{Channel, sandbox};
 
 use super::Workshop;
-use super::folders::Listing;
 use super::process::{StartError, Template};
+use crate::folders::Listing;
 
 /// The bundle has these beside its `bin`.
 fn bundled_fonts() -> Option<PathBuf> {
@@ -20,7 +20,7 @@ fn bundled_fonts() -> Option<PathBuf> {
     folder.join("fonts.conf").is_file().then_some(folder)
 }
 
-pub async fn start(workshop: &Workshop, listing: &Listing) -> Result<Template, StartError> {
+pub async fn start(name: &str, workshop: &Workshop, listing: &Listing) -> Result<Template, StartError> {
     let (sites, files) = listing.pack().await?;
     let (control, errands) = (Channel::pair()?, Channel::pair()?);
     let fds = [errands.1.as_fd(), workshop.processes.lifeline.as_fd(), files.as_fd()];
@@ -41,5 +41,5 @@ pub async fn start(workshop: &Workshop, listing: &Listing) -> Result<Template, S
         .spawn()
         .context("cannot start the root template")?;
     workshop.processes.add_group(root.id() as i32);
-    Template::when_frozen(control.0, errands.0, workshop).await
+    Template::when_frozen(name, control.0, errands.0, workshop).await
 }

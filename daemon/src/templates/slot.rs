@@ -14,9 +14,9 @@ use tine_template::recipe::Profile;
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
-use super::folders::Listing;
 use super::process::{Fork, StartError, Template};
 use super::{Workshop, root};
+use crate::folders::Listing;
 use crate::status::{TemplateState, TemplateStatus};
 
 /// A connection gets a template that was found up to date at most this long before it came.
@@ -244,13 +244,8 @@ impl Slot {
             let (started, parent_edition) = (Instant::now(), self.parent_edition());
             let outcome = match parent {
                 Some(parent) => {
-                    parent
-                        .template
-                        .derive(
-                            &Derive { pages: self.pages.clone(), lesson: self.lesson.get().cloned() },
-                            &self.workshop,
-                        )
-                        .await
+                    let request = Derive { pages: self.pages.clone(), lesson: self.lesson.get().cloned() };
+                    parent.template.derive(&self.name, &request, &self.workshop).await
                 }
                 None => self.start_root().await,
             };
@@ -301,7 +296,7 @@ impl Slot {
 
     async fn start_root(&self) -> Result<Template, StartError> {
         let listing = Listing::of(&self.workshop.folders).await?;
-        let template = root::start(&self.workshop, &listing).await?;
+        let template = root::start(&self.name, &self.workshop, &listing).await?;
         let mut state = self.state.borrow_mut();
         state.edition += u64::from(state.listing != listing);
         state.listing = listing;

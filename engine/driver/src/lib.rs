@@ -32,6 +32,7 @@ pub mod steps;
 pub mod storage_state;
 mod texts;
 mod url_pattern;
+pub mod values;
 
 pub use error::{Error, Result};
 pub use locator::Locator;

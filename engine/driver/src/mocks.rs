@@ -1,7 +1,7 @@
 //! Answers a context's requests in the server's place.
 
 use bytes::Bytes;
-use http::header::{self, HeaderMap, HeaderValue};
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
 use tine_net::{NetError, Request, Response};
 use tine_web::browser::Context;
@@ -61,4 +61,12 @@ fn answer(mocks: &mut [Mock], request: &Request) -> Option<Interception> {
     ];
     permissions.into_iter().for_each(|(name, value)| _ = value.map(|value| headers.entry(name).or_insert(value)));
     Some(Interception::Answer(Response::local(status, headers, body.into())))
+}
+
+/// An error is the name of the first header that is invalid.
+pub fn parse_headers<'a>(pairs: impl IntoIterator<Item = (&'a String, &'a String)>) -> Result<HeaderMap, &'a str> {
+    let parse = |(name, value): (&'a String, &String)| {
+        HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok()).ok_or(&**name)
+    };
+    pairs.into_iter().map(parse).collect()
 }

@@ -1,7 +1,7 @@
 //! Going to other documents, and to other places in the same one.
 
 use tine_web::browser::Milestone;
-use tine_web::event_loop::{Watch, next_task};
+use tine_web::event_loop::{Watch, next_task, queue_task};
 use tine_web::html::navigation::{self, Navigation, Started};
 use url::{Position, Url};
 
@@ -47,6 +47,22 @@ async fn follow(
     let Some(started) = started else { return Ok(()) };
     progress.race(started.committed()).await?.map_err(|error| format!("{error} at {url}"))?;
     wait_for(progress, frame, until).await
+}
+
+/// Whatever the referrer policy would send.
+pub fn set_referer(navigation: &mut Navigation, referer: &str) -> Result<()> {
+    navigation.request.headers.insert(http::header::REFERER, referer.parse().map_err(|_| "The referer is invalid")?);
+    navigation.request.referrer = referer.parse().ok();
+    Ok(())
+}
+
+/// Closes the page in a later task, unless its `beforeunload` prevents that.
+pub fn ask_to_close(page: Rc<Page>) {
+    queue_task(move || {
+        if navigation::may_unload(&page.main_frame) {
+            page.close();
+        }
+    });
 }
 
 /// `address` may be relative to the current one.

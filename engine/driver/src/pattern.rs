@@ -27,6 +27,9 @@ pub(crate) fn collapse(text: &str) -> String {
     collapsed
 }
 
+/// The library recurses for each.
+const MAX_BRANCHES: usize = 1000;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Comparison {
     Equals,
@@ -78,6 +81,9 @@ impl Pattern {
     pub fn regex(source: &str, flags: &str) -> Result<Pattern> {
         if !flags.chars().all(|flag| "dgimsuvy".contains(flag)) {
             return Err(format!("Invalid flags supplied to RegExp constructor '{flags}'").into());
+        }
+        if source.matches(['(', '|', '[']).count() > MAX_BRANCHES {
+            return Err(format!("A pattern may have at most {MAX_BRANCHES} groups, classes and alternatives").into());
         }
         let regex = regress::Regex::with_flags(source, flags)
             .map_err(|error| format!("Invalid regular expression: /{source}/{flags}: {error}"))?;

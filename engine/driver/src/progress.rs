@@ -4,7 +4,6 @@ use std::pin::pin;
 
 use futures::future::{Either, select};
 use tine_web::event_loop::{self, Watch, clock, fast_forward};
-
 use tine_web::html::rendering;
 
 use crate::call_log::CallLog;
@@ -18,6 +17,9 @@ const DEFAULT_TEST_LIMIT_MS: f64 = 30_000.0;
 
 /// A page that wants more frames than this in a row is running a loop or an animation.
 const MAX_EARLY_FRAMES: u32 = 3;
+
+/// Playwright's waits between an action's attempts. Here a change in the page cuts them short.
+const RETRY_DELAYS_MS: [f64; 4] = [20.0, 100.0, 100.0, 500.0];
 
 /// What an operation tells whoever records it.
 pub enum Report<'a> {
@@ -40,12 +42,15 @@ pub struct Progress {
     abort_reason: RefCell<Option<String>>,
     has_looked_last: Cell<bool>,
     early_frames: Cell<u32>,
+    /// Whether the current attempt is an action's that has failed.
+    has_failed: Cell<bool>,
+    delays_used: Cell<usize>,
 }
 
 impl Progress {
     /// A limit of zero stands for none.
     pub fn new(page: &Rc<Page>, limit_ms: f64) -> Progress {
-        let (log, abort_reason, has_looked_last, early_frames, recorder) = Default::default();
+        let (log, abort_reason, has_looked_last, early_frames, has_failed, delays_used, recorder) = Default::default();
         Progress {
             page: page.clone(),
             limit_ms,
@@ -54,6 +59,8 @@ impl Progress {
             abort_reason,
             has_looked_last,
             early_frames,
+            has_failed,
+            delays_used,
             recorder,
         }
     }
@@ -102,12 +109,7 @@ impl Progress {
     pub async fn race<T>(&self, work: impl Future<Output = T>) -> Result<T> {
         self.check()?;
         let _step = fast_forward::allow_until(self.deadline().unwrap_or(self.started_at.get() + DEFAULT_TEST_LIMIT_MS));
-        let limit = pin!(async {
-            match self.deadline() {
-                Some(deadline) => event_loop::sleep((deadline - clock::running()).min(f64::from(u32::MAX))).await,
-                None => std::future::pending().await,
-            }
-        });
+        let limit = pin!(async { elapse(self.deadline().map(|deadline| deadline - clock::running())).await });
         let closing = pin!(async {
             while self.interruption().is_none() {
                 Watch::Page.changed().await;
@@ -120,8 +122,21 @@ impl Progress {
         }
     }
 
+    pub(crate) fn note_failed_attempt(&self) {
+        self.has_failed.set(true);
+    }
+
+    /// How long to wait at most, if an action's attempt has failed.
+    fn take_retry_delay(&self) -> Option<f64> {
+        let used = self.has_failed.take().then(|| self.delays_used.get())?;
+        self.delays_used.set((used + 1).min(RETRY_DELAYS_MS.len() - 1));
+        self.log(format!("  waiting {}ms", RETRY_DELAYS_MS[used]));
+        Some(RETRY_DELAYS_MS[used])
+    }
+
     /// Ends an attempt that can be repeated at once.
     pub(crate) async fn pause(&self) -> Result<()> {
+        self.has_failed.set(false);
         self.log.borrow_mut().end_attempt();
         self.race(event_loop::next_task()).await
     }
@@ -148,11 +163,13 @@ impl Progress {
 
     /// Waits until something has happened that the operation could depend on.
     pub async fn park(&self, watch: Watch) -> Result<()> {
+        let delay = self.take_retry_delay();
         self.log.borrow_mut().end_attempt();
         let change = watch.changed();
         if self.check().is_ok() && self.hasten_frame().await {
             return Ok(());
         }
+        let change = async { _ = select(pin!(change), pin!(elapse(delay))).await };
         match self.race(change).await {
             // The verdict, and the log's last word, are on the page as it is when the time is up.
             Err(Error::Timeout(_)) if !self.has_looked_last.replace(true) => {}
@@ -204,6 +221,14 @@ impl Progress {
 
     pub async fn sleep(&self, delay_ms: f64) -> Result<()> {
         if delay_ms > 0.0 { self.race(event_loop::sleep(delay_ms)).await } else { Ok(()) }
+    }
+}
+
+/// Without a time, it never ends.
+async fn elapse(milliseconds: Option<f64>) {
+    match milliseconds {
+        Some(time) => event_loop::sleep(time.min(f64::from(u32::MAX))).await,
+        None => std::future::pending().await,
     }
 }
 

@@ -76,3 +76,14 @@ pub fn field_value(element: NodeId) -> Option<String> {
 pub fn bounding_box(element: NodeId) -> Option<Rect> {
     Some(viewport_to_page(element)?.transform_rect_bbox(bounding_rect(element)?))
 }
+
+/// The element, and then the `<iframe>` of each frame that it is in.
+pub fn with_frame_owners(element: NodeId) -> impl Iterator<Item = NodeId> {
+    std::iter::successors(Some(element), |&inner| Some(tine_web::dom::Document::of(inner).frame()?.owner()?.id))
+}
+
+/// As clients know it: without a name, by its element's id.
+pub fn frame_name(frame: &Frame) -> String {
+    let own = Some(frame.name.borrow().clone()).filter(|name| !name.is_empty());
+    own.or_else(|| frame.owner()?.attribute(&local_name!("id"))).unwrap_or_default()
+}

@@ -1,6 +1,6 @@
 //! Runs a client's script in a page, with JSON in and out.
 
-use tine_js::{Held, PromiseState, Realm, Throw, ToJs, Value};
+use tine_js::{Held, Promise, PromiseState, Realm, Throw, ToJs, Value};
 use tine_web::event_loop::{self, Watch};
 use tine_web::security::csp::with_eval;
 
@@ -13,6 +13,21 @@ pub fn own_realm(window: &tine_web::html::Window) -> Realm {
 
 pub(crate) fn describe(realm: Realm, thrown: &Throw) -> Error {
     thrown.to_value(realm).to_text(realm).unwrap_or_else(|_| "The script threw".into()).into()
+}
+
+/// `None` if the promise can no longer settle.
+pub async fn outcome_of(promise: Held<Promise>) -> Option<tine_js::Result<Held>> {
+    promise.get().mark_handled();
+    event_loop::checkpoint();
+    match promise.get().state() {
+        PromiseState::Fulfilled(value) => Some(Ok(Held::new(value))),
+        PromiseState::Rejected(reason) => Some(Err(Throw::value(reason))),
+        PromiseState::Pending => {
+            let (report, outcome) = futures::channel::oneshot::channel();
+            promise.get().then(move |settled| drop(report.send(settled.map(Held::new))));
+            outcome.await.ok()
+        }
+    }
 }
 
 fn start(realm: Realm, source: &str, element: Option<&Gc<Node>>, argument: &Json) -> tine_js::Result<Value> {
@@ -40,9 +55,9 @@ async fn run(
     let value = with_eval(realm(), || start(realm(), source, element, argument))
         .map_err(|thrown| describe(realm(), &thrown))?;
     let value = Held::new(value);
-    value.get().as_promise().into_iter().for_each(tine_js::Promise::mark_handled);
+    value.get().as_promise().into_iter().for_each(Promise::mark_handled);
     event_loop::checkpoint();
-    let outcome = || match value.get().as_promise().map(tine_js::Promise::state) {
+    let outcome = || match value.get().as_promise().map(Promise::state) {
         None => Ok(Some(Some(value.clone()))),
         Some(PromiseState::Fulfilled(value)) => Ok(Some(Some(Held::new(value)))),
         Some(PromiseState::Rejected(reason)) => Err(describe(realm(), &Throw::value(reason))),

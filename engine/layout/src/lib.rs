@@ -27,10 +27,10 @@ use crate::boxes::BoxTree;
 use crate::fonts::Fonts;
 pub use crate::fonts::{font_metrics, preload};
 pub use crate::geometry::{BoxModel, Quad, Rounded, Scroller};
-pub use crate::paint::{PrintJob, Resources, Shot, srgb};
+pub use crate::paint::{PrintJob, Resources, Shot};
 pub use crate::picture::Picture;
 pub use crate::scene::Encoding;
-pub use crate::styles::{absolute_length, length_of};
+pub use crate::styles::{absolute_length, length_of, srgb};
 
 /// The boxes of one document. Coordinates are CSS pixels from the top left corner of its viewport.
 pub struct Layout {

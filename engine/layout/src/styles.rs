@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 
 use kurbo::{Affine, Size};
+use peniko::Color;
+use style::color::ColorSpace;
 use style::computed_values::direction::T as Direction;
 use style::computed_values::position::T as Position;
 use style::computed_values::visibility::T as Visibility;
@@ -243,4 +245,13 @@ impl StyleExt for ComputedValues {
     fn values(&self) -> &ComputedValues {
         self
     }
+}
+
+pub fn color(style: &ComputedValues, color: &style::values::computed::Color) -> Color {
+    srgb(color.resolve_to_absolute(&style.get_inherited_text().color))
+}
+
+pub fn srgb(color: style::color::AbsoluteColor) -> Color {
+    let srgb = color.to_color_space(ColorSpace::Srgb);
+    Color::new(srgb.raw_components().map(|component| if component.is_nan() { 0.0 } else { component.clamp(0.0, 1.0) }))
 }

@@ -74,6 +74,7 @@ pub fn start() {
     browser::subscribe(|event| {
         crate::domains::target::follow(event);
         crate::domains::downloads::follow(event);
+        crate::domains::security::follow(event);
         let Some(page) = event.page() else { return };
         for session in sessions().iter().filter(|session| session.shows(&page)) {
             inventory::iter::<Listener>().for_each(|listener| (listener.0)(session, event));
@@ -155,6 +156,7 @@ fn find_handler(request: &Request) -> Result<(&'static Command, Rc<Session>)> {
     let command = COMMANDS
         .get(method)
         .ok_or_else(|| Error::with_code(Error::UNKNOWN_METHOD, format!("'{method}' wasn't found")))?;
+    crate::refusals::check(method, request.params.map_or("{}", RawValue::get))?;
     Ok((command, session))
 }
 

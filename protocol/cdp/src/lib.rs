@@ -10,6 +10,7 @@ mod connection;
 mod domains;
 mod error;
 mod prelude;
+mod refusals;
 mod session;
 mod workers;
 

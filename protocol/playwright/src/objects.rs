@@ -86,8 +86,7 @@ impl Guid {
         objects.entries.insert(guid.clone(), Entry { kind, serial, subject, parent, children: BTreeSet::new() });
         let peers = objects.by_age.entry(kind).or_default();
         peers.insert(serial, guid.clone());
-        let oldest =
-            peers.values().find(|peer| !peer.guid.starts_with("Frame")).filter(|_| peers.len() > limit).cloned();
+        let oldest = peers.values().next().filter(|_| peers.len() > limit && !kind.starts_with("Frame")).cloned();
         drop(objects);
         oldest.inspect(|oldest| oldest.remove(json!({ "reason": "gc" })));
         guid

@@ -160,11 +160,8 @@ pub struct Size {
 }
 
 pub fn parse_headers(headers: &[NameValue]) -> Result<HeaderMap> {
-    let parse = |NameValue { name, value }: &NameValue| {
-        let header = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-        header.ok_or_else(|| Error::from(format!("Invalid header: {name}")))
-    };
-    headers.iter().map(parse).collect()
+    tine_driver::mocks::parse_headers(headers.iter().map(|NameValue { name, value }| (name, value)))
+        .map_err(|name| format!("Invalid header: {name}").into())
 }
 
 pub fn list_headers(headers: &HeaderMap) -> Vec<NameValue> {

@@ -5,7 +5,7 @@ import type { Mock, Step } from './notation.js';
 /** As Playwright's `storageState()` gives it. */
 export interface StorageState {
   cookies?: object[];
-  origins?: { origin: string; localStorage: { name: string; value: string }[] }[];
+  origins?: { origin: string; localStorage: { name: string; value: string }[]; indexedDB?: object[] }[];
 }
 
 /** How to boot a page. It needs `url` or `base`. */

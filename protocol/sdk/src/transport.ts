@@ -16,6 +16,11 @@ interface Reply {
 
 const refusal = async (response: http.IncomingMessage) => new TineError((await text(response)).trim(), response.statusCode);
 
+function advise(error: NodeJS.ErrnoException): Error {
+  if (error.code !== 'ECONNREFUSED' && error.code !== 'ENOENT') return error;
+  return new TineError(`No daemon listens there (${error.message || error.code}). Start one with \`tine serve --fork\`, or use launch()`);
+}
+
 /** Where a daemon is. Of the endpoint's own path and query, only a token counts. */
 export class Address {
   /** A path can follow it. */
@@ -39,7 +44,7 @@ export class Address {
     const url = new URL(path, this.socketPath ? 'http://localhost' : this.prefix.replace(/^ws/, 'http'));
     const options = { method, headers: this.headers, socketPath: this.socketPath, agent: false };
     const request = (url.protocol === 'https:' ? https : http).request(url, options).end(body);
-    const [response] = await once(request, 'response') as [http.IncomingMessage];
+    const [response] = await once(request, 'response').catch((error) => Promise.reject(advise(error))) as [http.IncomingMessage];
     if (response.statusCode !== 200) throw await refusal(response);
     return text(response);
   }
@@ -54,7 +59,7 @@ export class Connection {
   static open(address: Address, path: string): Promise<Connection> {
     const socket = new WebSocket(address.prefix + path, { headers: address.headers, perMessageDeflate: false, maxPayload: 0 });
     return new Promise((resolve, reject) => {
-      socket.on('open', () => resolve(new Connection(socket))).on('error', reject);
+      socket.on('open', () => resolve(new Connection(socket))).on('error', (error) => reject(advise(error)));
       socket.on('unexpected-response', (_, response) => void refusal(response).then(reject, reject));
     });
   }

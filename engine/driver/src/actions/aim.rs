@@ -12,6 +12,7 @@ use crate::inspector::inspect_tree;
 use crate::prelude::*;
 use crate::preview::preview;
 use crate::progress::let_page_finish;
+use crate::read::{bounding_box, with_frame_owners};
 use crate::states::State;
 
 /// A sticky bar covers an element in some places of the viewport, and not in others.
@@ -41,11 +42,10 @@ pub(super) struct Target {
 
 /// Whether nothing is under way that could move the element within a frame.
 fn is_at_rest(page: &Page, element: NodeId) -> bool {
-    let mut with_owners = std::iter::successors(Some(element), |&inner| Some(Document::of(inner).frame()?.owner()?.id));
     event_loop::is_idle()
         && !event_loop::has_timer_within(rendering::FRAME_INTERVAL_MS, true)
         && !rendering::has_frame_callbacks(page)
-        && !with_owners.any(tine_web::css::may_move)
+        && !with_frame_owners(element).any(tine_web::css::may_move)
 }
 
 /// Whether the element is at rest, or has the same box in two frames in a row.
@@ -138,9 +138,7 @@ impl Aim {
                 let border = with_layout(element, |layout, _| layout.box_model(element))
                     .map(|model| model.border)
                     .unwrap_or_default();
-                crate::read::bounding_box(element).ok_or(INVISIBLE)?.origin()
-                    + Vec2::new(border.x0, border.y0)
-                    + position
+                bounding_box(element).ok_or(INVISIBLE)?.origin() + Vec2::new(border.x0, border.y0) + position
             }
             None => {
                 let quads = Some(cssom_view::content_quads(element)).filter(|quads| !quads.is_empty());
@@ -164,8 +162,7 @@ impl Aim {
 /// Names what gets the pointer's events at a point of the page in the element's place, here or in a frame above.
 pub(super) fn obstacle(element: NodeId, point: Point) -> Option<String> {
     let area = inspect_tree(|page| page.click_area(element));
-    let with_owners = std::iter::successors(Some(area), |&inner| Some(Document::of(inner).frame()?.owner()?.id));
-    with_owners.collect::<Vec<_>>().into_iter().rev().find_map(|wanted| {
+    with_frame_owners(area).collect::<Vec<_>>().into_iter().rev().find_map(|wanted| {
         let (document, Some(outward)) = (Document::of(wanted).id, viewport_to_page(wanted)) else {
             return Some("element was detached from the DOM".into());
         };

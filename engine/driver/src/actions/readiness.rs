@@ -47,6 +47,7 @@ impl<'a> Action<'a> {
     pub fn note_failure(&self, reason: &str) {
         self.progress.log(format!("  {reason}"));
         self.progress.log(format!("retrying {}", self.title()));
+        self.progress.note_failed_attempt();
     }
 
     pub fn has_states(&self, element: NodeId) -> Result<bool> {

@@ -1,11 +1,15 @@
 //! What an ARIA snapshot is expected to hold: <https://playwright.dev/docs/aria-snapshots#snapshot-matching>
 
+use yaml_rust2::scanner::{self, TokenType};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::tree::{Builder, Entry, Item};
 use super::{Snapshot, SnapshotOptions};
 use crate::prelude::*;
 use crate::selectors::scanner::Scanner;
+
+/// Of lists and maps. A level of elements takes one of each.
+const MAX_DEPTH: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum ChildRule {
@@ -50,8 +54,27 @@ impl Wording {
     }
 }
 
+/// The loader recurses for each level, and copies what each alias stands for.
+fn check_size(yaml: &str) -> Result<()> {
+    use TokenType::*;
+    let mut depth = 0_usize;
+    for token in scanner::Scanner::new(yaml.chars()) {
+        match token.1 {
+            BlockSequenceStart | BlockMappingStart | FlowSequenceStart | FlowMappingStart => depth += 1,
+            BlockEnd | FlowSequenceEnd | FlowMappingEnd => depth = depth.saturating_sub(1),
+            Alias(name) => return Err(format!("An ARIA snapshot cannot have the alias *{name}").into()),
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(format!("An ARIA snapshot may be nested {MAX_DEPTH} deep").into());
+        }
+    }
+    Ok(())
+}
+
 impl Template {
     pub fn parse(yaml: &str) -> Result<Template> {
+        check_size(yaml)?;
         let documents =
             YamlLoader::load_from_str(yaml).map_err(|error| format!("The ARIA snapshot is not YAML: {error}"))?;
         let items = documents.first().and_then(Yaml::as_vec);

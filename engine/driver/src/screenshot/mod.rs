@@ -3,14 +3,13 @@
 mod comparison;
 mod matching;
 
-use std::io::Cursor;
-
-use image::codecs::jpeg::JpegEncoder;
-use image::{DynamicImage, ImageFormat, Pixel, Rgba};
+use peniko::Color;
 use tine_js::{Held, Object, Realm, ToJs, Value};
 use tine_layout::{Encoding, Rect, Shot};
 use tine_web::cssom_view;
+use tine_web::editing::Editor;
 use tine_web::event_loop::{self, Watch};
+use tine_web::html::focus;
 
 pub use self::comparison::Tolerance;
 pub use self::matching::{Evidence, Expectation};
@@ -22,6 +21,7 @@ pub enum Subject {
     Element(Locator),
 }
 
+#[derive(Default)]
 pub struct Options {
     pub encoding: Encoding,
     /// Within the viewport or the whole page.
@@ -34,15 +34,7 @@ pub struct Options {
     /// Applies in every frame and shadow tree while the picture is taken.
     pub style: String,
     pub stops_animations: bool,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        let (clip, ignores_device_scale, omits_background, masks, mask_color, style, stops_animations) =
-            Default::default();
-        let encoding = Encoding::Png;
-        Options { encoding, clip, ignores_device_scale, omits_background, masks, mask_color, style, stops_animations }
-    }
+    pub shows_caret: bool,
 }
 
 /// What has been done to the documents for a picture. Dropping it takes that back.
@@ -99,31 +91,25 @@ fn clip(area: Rect, clip: Option<Rect>) -> Result<Rect> {
     }
 }
 
-/// Paints `covers`, which are in the pixels of the PNG file `picture`.
-fn cover(picture: &[u8], covers: &[Rect], options: &Options) -> Result<Vec<u8>> {
+/// The areas are in the page's viewport.
+fn masks(options: &Options) -> Result<Vec<(Rect, Color)>> {
     let name = options.mask_color.as_deref().unwrap_or("#F0F");
-    let color = peniko::color::parse_color(name).map_err(|_| format!("The maskColor {name} is not a colour"))?;
-    let color = Rgba(color.to_alpha_color::<peniko::color::Srgb>().to_rgba8().to_u8_array());
-    let mut picture = image::load_from_memory(picture).map_err(|error| error.to_string())?.into_rgba8();
-    let whole = Rect::new(0.0, 0.0, picture.width().into(), picture.height().into());
-    for area in covers.iter().map(|area| area.round().intersect(whole)) {
-        for y in area.y0 as u32..area.y1 as u32 {
-            (area.x0 as u32..area.x1 as u32).for_each(|x| picture.get_pixel_mut(x, y).blend(&color));
-        }
-    }
-    let (picture, mut file) = (DynamicImage::from(picture), Cursor::new(Vec::new()));
-    match options.encoding {
-        Encoding::Png => picture.write_to(&mut file, ImageFormat::Png),
-        Encoding::WebP => picture.write_to(&mut file, ImageFormat::WebP),
-        Encoding::Jpeg { quality } => {
-            picture.write_with_encoder(JpegEncoder::new_with_quality(&mut file, quality.max(1)))
-        }
-    }
-    .map_err(|error| error.to_string())?;
-    Ok(file.into_inner())
+    let color = peniko::color::parse_color(name).map_err(|_| format!("The maskColor {name} is not a colour"));
+    let masked: Vec<Vec<NodeId>> = options.masks.iter().map(Locator::all).collect::<Result<_>>()?;
+    let areas = masked.concat().into_iter().filter_map(crate::read::bounding_box);
+    areas.map(|area| Ok((area, color.clone()?.to_alpha_color()))).collect()
 }
 
-/// Gives the picture's file. It never shows a caret.
+/// In the page's viewport. It does not blink.
+fn caret(page: &Page) -> Option<(Rect, Color)> {
+    let editor = Editor::at(focus::focused(&focus::focused_frame(page).document())?.id)?;
+    let (place, element) = (editor.caret()?, editor.element().id);
+    let (area, color) = cssom_view::with_layout(element, |layout, dom| layout.caret(dom, place))?;
+    let area = cssom_view::viewport_to_page(element)?.transform_rect_bbox(area);
+    Some((area.intersect(crate::read::bounding_box(element)?), color))
+}
+
+/// Gives the picture's file.
 pub async fn capture(progress: &Progress, subject: &Subject, options: &Options) -> Result<Vec<u8>> {
     let page = &progress.page;
     let locator = if let Subject::Element(locator) = subject { Some(locator) } else { None };
@@ -147,13 +133,10 @@ pub async fn capture(progress: &Progress, subject: &Subject, options: &Options) 
         None => clip(if matches!(subject, Subject::WholePage) { whole } else { view }, options.clip)?,
     };
     let scale = if options.ignores_device_scale { 1.0 } else { page.emulation.borrow().viewport.scale.into() };
-    let masked: Vec<Vec<NodeId>> = options.masks.iter().map(Locator::all).collect::<Result<_>>()?;
-    let covers = masked.concat().into_iter().filter_map(place);
-    let covers: Vec<Rect> = covers.map(|bounds| (bounds - area.origin().to_vec2()).scale_from_origin(scale)).collect();
+    let covers = options.shows_caret.then(|| caret(page)).flatten().into_iter().chain(masks(options)?);
+    let covers = covers.map(|(area, color)| (area + view.origin().to_vec2(), color)).collect();
 
     let is_clear = options.omits_background && !matches!(options.encoding, Encoding::Jpeg { .. });
-    let encoding = if covers.is_empty() { options.encoding } else { Encoding::Png };
-    let shot = Shot { area, scale, backdrop: [if is_clear { 0 } else { 255 }; 4], encoding };
-    let picture = progress.race(cssom_view::screenshot(page, shot)).await??;
-    if covers.is_empty() { Ok(picture) } else { cover(&picture, &covers, options) }
+    let shot = Shot { area, scale, backdrop: [if is_clear { 0 } else { 255 }; 4], covers, encoding: options.encoding };
+    Ok(progress.race(cssom_view::screenshot(page, shot)).await??)
 }

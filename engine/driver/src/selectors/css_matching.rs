@@ -22,6 +22,8 @@ struct Scope {
 pub(super) struct CssMemory {
     parsed: RefCell<FxHashMap<usize, Selectors>>,
     verdicts: RefCell<FxHashMap<(usize, Scope, NodeId), bool>>,
+    /// Whether the compounds match an element, or one that their combinator leads on to from there.
+    chains: RefCell<FxHashMap<(usize, Scope, NodeId), bool>>,
     found: RefCell<FxHashMap<(usize, Scope), Elements>>,
     costs: RefCell<FxHashMap<NodeId, f64>>,
 }
@@ -33,6 +35,15 @@ fn address<T>(piece: &T) -> usize {
 impl Compound {
     fn is_scope(&self) -> bool {
         self.extensions.iter().any(|extension| matches!(extension, Extension::Scope))
+    }
+
+    /// Whether an alternative of an `:is()` is the scope itself.
+    fn may_be_scope(&self) -> bool {
+        let ends_in_scope =
+            |complex: &Complex| complex.last().is_some_and(|(_, last)| last.is_scope() || last.may_be_scope());
+        self.extensions
+            .iter()
+            .any(|extension| matches!(extension, Extension::Is(list) if list.iter().any(ends_in_scope)))
     }
 }
 
@@ -100,6 +111,9 @@ impl Query<'_, '_> {
             }
             _ => page.elements_within(scope.limit, scope.pierces),
         };
+        if last.may_be_scope() && scope.limit == scope.own && self.scope_element(scope) == Some(scope.own) {
+            candidates.insert(0, scope.own);
+        }
         if let Some(parsed) = self.css.parsed.borrow().get(&address(last)) {
             candidates = page.dom.select(scope.own, parsed, candidates.into_iter(), usize::MAX);
         }
@@ -143,8 +157,18 @@ impl Query<'_, '_> {
             Combinator::Child | Combinator::Descendant => page.dom.parent_element(from),
             Combinator::NextSibling | Combinator::LaterSibling => page.dom.previous_element_sibling(from),
         };
-        let reach = if matches!(combinator, Combinator::Child | Combinator::NextSibling) { 1 } else { usize::MAX };
-        std::iter::successors(step(&element), step).take(reach).any(|other| self.matches(before, other, scope))
+        if matches!(combinator, Combinator::Child | Combinator::NextSibling) {
+            return step(&element).is_some_and(|other| self.matches(before, other, scope));
+        }
+        let (key, mut passed) = (|other| (address(combinator), scope, other), Vec::new());
+        let verdict = std::iter::successors(step(&element), step).find_map(|other| {
+            let known = self.css.chains.borrow().get(&key(other)).copied();
+            passed.push(other);
+            known.or_else(|| self.matches(before, other, scope).then_some(true))
+        });
+        let verdict = verdict.unwrap_or(false);
+        self.css.chains.borrow_mut().extend(passed.into_iter().map(|other| (key(other), verdict)));
+        verdict
     }
 
     fn has_extensions(&self, compound: &Compound, element: NodeId, scope: Scope) -> bool {

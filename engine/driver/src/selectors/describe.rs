@@ -48,6 +48,7 @@ fn describe(part: &Part) -> String {
     let has = |is_wanted: &bool| if *is_wanted { "has" } else { "hasNot" };
     match part {
         Part::Css(super::Css { source, .. }) | Part::Written(source, _) => format!("locator({})", quote(source)),
+        Part::Light(inner) => describe(inner),
         Part::XPath(path) => format!("locator({})", quote(&format!("xpath={path}"))),
         Part::Text(pattern) | Part::OwnText(pattern) => get_by("Text", pattern),
         Part::Label(pattern) => get_by("Label", pattern),

@@ -38,6 +38,8 @@ pub enum Part {
     Text(Pattern),
     /// Elements of which a run of their own text nodes matches.
     OwnText(Pattern),
+    /// A search by text that stays out of shadow trees.
+    Light(Box<Part>),
     Label(Pattern),
     /// Any of the attributes matches.
     Attribute {

@@ -108,6 +108,10 @@ impl<'a, 'b> Query<'a, 'b> {
             }
             Part::Text(pattern) => here_or_below(&|element| page.is_innermost_match(element, pattern)),
             Part::OwnText(pattern) => here_or_below(&|element| page.own_text_matches(element, pattern)),
+            Part::Light(inner) => {
+                let is_in_own_tree = |&element: &NodeId| page.dom[element].root == page.dom[scope].root;
+                self.search(inner, scope)?.into_iter().filter(is_in_own_tree).collect()
+            }
             Part::Label(pattern) => below(&|element| page.has_label(element, pattern)),
             Part::Role(query) => below(&|element| query.matches(page, element)),
             Part::Attribute { names, pattern, .. } => {

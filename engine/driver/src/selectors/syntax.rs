@@ -139,11 +139,12 @@ fn parse_part(engine: &str, body: &str, depth: usize) -> Result<Option<Part>> {
         "id:light" | "data-testid:light" | "data-test-id:light" | "data-test:light" => {
             Part::Css(Css::parse(&format!(":light([{}={}])", engine.trim_end_matches(":light"), Json::from(body)))?)
         }
-        "xpath" => Part::XPath(body.into()),
+        "xpath" | "xpath:light" => Part::XPath(body.into()),
         "text" => match inside_quotes(body) {
             Some(exact) => Part::OwnText(Pattern::for_locator(&unescape(exact), true, true)),
             None => Part::Text(slashed_pattern(body).unwrap_or_else(|| Ok(Pattern::for_locator(body, false, true)))?),
         },
+        "text:light" => return Ok(parse_part("text", body, depth)?.map(|part| Part::Light(Box::new(part)))),
         "id" | "data-testid" | "data-test-id" | "data-test" => Part::Attribute {
             names: vec![engine.into()],
             pattern: Pattern::for_locator(body, true, false),

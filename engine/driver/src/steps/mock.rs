@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use http::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use http::header::{CONTENT_TYPE, HeaderValue};
 use serde::Deserialize;
 
 use super::shapes::Wording;
-use crate::mocks::Mock;
+use crate::mocks::{Mock, parse_headers};
 use crate::prelude::*;
 
 #[derive(Deserialize, Clone, Debug)]
@@ -32,11 +32,7 @@ impl TryFrom<MockFields> for MockSpec {
     type Error = Error;
 
     fn try_from(fields: MockFields) -> Result<MockSpec> {
-        let header = |(name, value): (&String, &String)| {
-            let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-            parsed.ok_or_else(|| format!("the header {name:?} is invalid"))
-        };
-        let mut headers: HeaderMap = fields.headers.iter().map(header).collect::<Result<_, _>>()?;
+        let mut headers = parse_headers(&fields.headers).map_err(|name| format!("the header {name:?} is invalid"))?;
         let (body, kind) = match (fields.body, fields.json) {
             (Some(_), Some(_)) => return Err("a mock has either `body` or `json`".into()),
             (_, Some(json)) => (json.to_string(), "application/json"),

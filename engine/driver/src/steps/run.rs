@@ -45,11 +45,12 @@ pub struct Report {
     pub errors: Vec<String>,
 }
 
-/// `timeout_ms` is for each step that has none of its own.
-pub async fn run(page: &Rc<Page>, steps: &[Step], timeout_ms: f64) -> Report {
+/// `timeout_ms` is for each step that has none of its own. `announce` gets the index of each step that starts.
+pub async fn run(page: &Rc<Page>, steps: &[Step], timeout_ms: f64, announce: impl Fn(usize)) -> Report {
     let (journal, mut page) = (Journal::open(&page.context), page.clone());
     let (mut outcomes, mut failure) = (Vec::new(), None);
     for (index, step) in steps.iter().enumerate() {
+        announce(index);
         let (progress, started, mark) =
             (Progress::new(&page, step.timeout_ms.unwrap_or(timeout_ms)), clock::running(), Id::next());
         match step.perform(&progress, &journal, &mut page).await {
@@ -96,10 +97,13 @@ impl Work {
 }
 
 impl Step {
+    pub fn title(&self) -> String {
+        self.subject.as_ref().map_or(self.verb.into(), |selector| format!("{} {selector}", self.verb))
+    }
+
     fn explain(&self, index: usize, error: &Error, progress: &Progress) -> String {
-        let subject = self.subject.as_ref().map(|selector| format!(" {selector}")).unwrap_or_default();
         let log: String = progress.lines().iter().map(|line| format!("\n{line}")).collect();
-        format!("Step {} ({}{subject}): {}{log}", index + 1, self.verb, error.to_string().trim_end())
+        format!("Step {} ({}): {}{log}", index + 1, self.title(), error.to_string().trim_end())
     }
 
     /// `current` is the page that the next step goes to.

@@ -22,7 +22,7 @@ impl BoxTree {
     }
 
     /// <https://drafts.csswg.org/css-writing-modes/#principal-flow>
-    pub fn principal_mode(&self) -> Option<WritingMode> {
+    fn principal_mode(&self) -> Option<WritingMode> {
         Some(self[self.body.or(self.root)?].style.writing_mode)
     }
 

@@ -34,7 +34,7 @@ fn area_at(dom: &Dom, image: NodeId, point: Point) -> Option<NodeId> {
             ("default", _) => true,
             ("circ" | "circle", &[x, y, radius, ..]) => point.distance((x, y).into()) <= radius,
             ("poly" | "polygon", _) => {
-                crate::paint::polygon(numbers.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y))).contains(point)
+                crate::scene::polygon(numbers.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y))).contains(point)
             }
             (_, &[x0, y0, x1, y1, ..]) => Rect::new(x0, y0, x1, y1).abs().contains(point),
             _ => false,
@@ -202,7 +202,7 @@ impl Layout {
                 Ellipse::new(at, Vec2::new(across, radius(&ellipse.semiaxis_y, height, &[at.y, height - at.y])), 0.0)
                     .to_path(0.1)
             }
-            BasicShape::Polygon(polygon) => crate::paint::polygon(
+            BasicShape::Polygon(polygon) => crate::scene::polygon(
                 polygon
                     .coordinates
                     .iter()

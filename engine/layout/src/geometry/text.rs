@@ -4,12 +4,17 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use kurbo::{Point, Rect};
-use tine_dom::{Dom, NodeId};
+use peniko::Color;
+use style::values::generics::color::ColorOrAuto;
+use tine_dom::{Boundary, Dom, NodeId};
 
 use super::Quad;
 use crate::Layout;
 use crate::boxes::{BoxId, Kind, Part};
 use crate::inline::{Fragment, Lines, Shown};
+
+/// About what the usual fonts have.
+const LINE_FOR_FONT_SIZE: f64 = 1.15;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Key {
@@ -78,6 +83,24 @@ impl Layout {
             Some(Quad::new(rect.abs(), self.placement(host).transform))
         });
         quads.collect()
+    }
+
+    /// The area and the colour of a caret, at a place such as [`Layout::text_position`] gives.
+    pub fn caret(&self, dom: &Dom, Boundary { node, offset }: Boundary) -> Option<(Rect, Color)> {
+        let element = if dom[node].is_element() { node } else { dom.flat_parent(node)? };
+        let style = &self.tree[self.tree.box_of(element)?].style;
+        let without_text = || {
+            let model = self.box_model(element)?;
+            let content = model.size.to_rect() - model.border - model.padding;
+            let line = LINE_FOR_FONT_SIZE * f64::from(style.get_font().font_size.computed_size().px());
+            Some(Quad::new(content.with_size((0.0, line.min(content.height()))), model.transform))
+        };
+        let line = self.text_quads(dom, node, offset..offset).pop().or_else(without_text)?.bounds();
+        let color = match &style.get_inherited_ui().caret_color.0 {
+            ColorOrAuto::Color(own) => crate::styles::color(style, own),
+            ColorOrAuto::Auto => crate::srgb(style.get_inherited_text().color),
+        };
+        Some((line.with_size((line.width().max(1.0), line.height().max(1.0))), color))
     }
 
     /// The place between two characters inside `element` that is nearest to a point: a text node and an offset in it,

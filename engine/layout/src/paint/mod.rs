@@ -10,10 +10,9 @@ mod text;
 
 use std::rc::Rc;
 
-use kurbo::{Affine, BezPath, Point, Rect, Shape};
+use kurbo::{Affine, BezPath, Rect, Shape};
 use peniko::{Color, Fill};
 use rustc_hash::FxHashMap;
-use style::color::ColorSpace;
 use style::properties::ComputedValues;
 use tine_dom::{Dom, NodeId};
 use url::Url;
@@ -21,11 +20,11 @@ use url::Url;
 pub use self::print::PrintJob;
 use crate::boxes::{BoxId, VIEWPORT};
 use crate::geometry::Step;
-use crate::scene::{Bitmap, Brush, Clip, Effects, Encoding, Figure, Ink, Mark, Scene, TOLERANCE};
-use crate::styles::StyleExt;
+use crate::scene::{Bitmap, Brush, Clip, Effects, Encoding, Figure, Ink, Mark, Scene, TOLERANCE, polygon, polyline};
+use crate::styles::{StyleExt, color};
 use crate::{Layout, Picture};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Shot {
     /// In the document, not in the viewport.
     pub area: Rect,
@@ -33,6 +32,8 @@ pub struct Shot {
     pub scale: f64,
     /// Red, green, blue and alpha of what lies behind the page.
     pub backdrop: [u8; 4],
+    /// Areas of the document that are painted over.
+    pub covers: Vec<(Rect, Color)>,
     pub encoding: Encoding,
 }
 
@@ -79,6 +80,10 @@ impl Layout {
         let [red, green, blue, alpha] = shot.backdrop;
         scene.fill(&canvas, Affine::IDENTITY, Brush::Color(Color::from_rgba8(red, green, blue, alpha)));
         Painter::new(&mut scene, dom, self, resources, base, canvas).draw_document();
+        for (area, color) in shot.covers {
+            let pixels = (area - shot.area.origin().to_vec2()).scale_from_origin(shot.scale).round();
+            scene.fill(&pixels.intersect(canvas), Affine::IDENTITY, Brush::Color(color));
+        }
         scene.render(canvas).ok_or_else(refusal)?.encode(shot.encoding)
     }
 }
@@ -216,15 +221,6 @@ impl<'a> Painter<'a> {
     }
 }
 
-pub(crate) fn color(style: &ComputedValues, color: &style::values::computed::Color) -> Color {
-    srgb(color.resolve_to_absolute(&style.get_inherited_text().color))
-}
-
-pub fn srgb(color: style::color::AbsoluteColor) -> Color {
-    let srgb = color.to_color_space(ColorSpace::Srgb);
-    Color::new(srgb.raw_components().map(|component| if component.is_nan() { 0.0 } else { component.clamp(0.0, 1.0) }))
-}
-
 /// `None` for a keyword such as `auto`.
 fn extra_color(style: &ComputedValues, property: tine_dom::css::Extra) -> Option<Color> {
     Some(peniko::color::parse_color(&property.of(style)).ok()?.to_alpha_color())
@@ -232,20 +228,6 @@ fn extra_color(style: &ComputedValues, property: tine_dom::css::Extra) -> Option
 
 fn text_color(style: &ComputedValues) -> Color {
     color(style, &style::values::computed::Color::currentcolor())
-}
-
-pub(crate) fn polygon(corners: impl IntoIterator<Item = Point>) -> BezPath {
-    let mut path = polyline(corners);
-    if !path.elements().is_empty() {
-        path.close_path();
-    }
-    path
-}
-
-pub(crate) fn polyline(corners: impl IntoIterator<Item = Point>) -> BezPath {
-    let element =
-        |(index, corner)| if index == 0 { kurbo::PathEl::MoveTo(corner) } else { kurbo::PathEl::LineTo(corner) };
-    corners.into_iter().enumerate().map(element).collect()
 }
 
 /// What lies inside one shape and outside the other.

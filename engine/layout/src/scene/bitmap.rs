@@ -12,8 +12,9 @@ use vello_cpu::{PixelMetadata, Pixmap};
 const MAX_SIDE: f64 = 32_768.0;
 const MAX_PIXELS: f64 = 268_435_456.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Default, Debug)]
 pub enum Encoding {
+    #[default]
     Png,
     Jpeg {
         quality: u8,

@@ -16,7 +16,7 @@ use peniko::{BlendMode, Color, Fill, Gradient, ImageSampler};
 
 pub use self::bitmap::{Bitmap, Encoding};
 pub use self::filters::Filter;
-pub use self::shapes::{fill_contains, parse_path, stroke_contains};
+pub use self::shapes::{fill_contains, parse_path, polygon, polyline, stroke_contains};
 pub use self::surface::Surface;
 use crate::fonts::GlyphRun;
 

@@ -56,3 +56,16 @@ pub fn parse_path(data: &str) -> BezPath {
     });
     segments.collect()
 }
+
+pub fn polygon(corners: impl IntoIterator<Item = Point>) -> BezPath {
+    let mut path = polyline(corners);
+    if !path.elements().is_empty() {
+        path.close_path();
+    }
+    path
+}
+
+pub fn polyline(corners: impl IntoIterator<Item = Point>) -> BezPath {
+    let element = |(index, corner)| if index == 0 { PathEl::MoveTo(corner) } else { PathEl::LineTo(corner) };
+    corners.into_iter().enumerate().map(element).collect()
+}

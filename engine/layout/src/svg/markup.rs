@@ -11,7 +11,7 @@ use tine_dom::{NodeId, ns};
 
 use super::{MAX_DEPTH, Survey};
 use crate::fonts::installed_families;
-use crate::paint::color;
+use crate::styles::color;
 
 #[rustfmt::skip]
 const EXTRAS: [Extra; 9] = [

@@ -9,8 +9,8 @@ use svgtypes::{Align, AspectRatio, Length, LengthListParser, LengthUnit};
 use tine_dom::{Dom, LocalName, Node, NodeId, local_name};
 
 use super::tag;
-use crate::paint::{polygon, polyline};
 use crate::scene::parse_path;
+use crate::scene::{polygon, polyline};
 use crate::styles::{StyleExt, resolve};
 
 const PRECISION: f64 = 1e-4;

@@ -117,6 +117,13 @@ impl Editor {
         }
     }
 
+    /// `None` while something is selected, or nothing can be typed.
+    pub fn caret(&self) -> Option<Boundary> {
+        let view = Some(self.view()).filter(|view| view.anchor == view.focus && self.is_mutable())?;
+        let in_value = || Boundary { node: self.element().id, offset: utf16_length(&view.text[..view.focus]) };
+        Some(view.points(&view.selected()).map_or_else(in_value, |[start, _]| start))
+    }
+
     pub fn select(&self, view: &View, anchor: usize, focus: usize) {
         if let Editor::Field(field) = self {
             let selection =

@@ -154,15 +154,20 @@ pub fn select_at(target: &Gc<Node>, point: (f64, f64), clicks: i32, extends: boo
 
 /// What dragging to a point selects, after the mouse was pressed on a node.
 pub fn extend_selection_to(pressed: &Gc<Node>, point: (f64, f64)) {
-    let (selection, Some(position)) = (Selection::of(&pressed.document()), position_at(pressed, point)) else { return };
-    match Editor::at(pressed.id) {
-        Some(editor) if dom().contains(editor.element().id, position.node) => {
+    let position = position_at(pressed, point);
+    if let Some(editor) = Editor::at(pressed.id) {
+        let scope = editor.element().id;
+        let nearest = || {
+            cssom_view::with_layout(scope, |layout, dom| layout.text_position(dom, scope, point.into()))
+                .map(|(node, offset)| Boundary { node, offset })
+        };
+        if let Some(position) = position.filter(|position| dom().contains(scope, position.node)).or_else(nearest) {
             let view = editor.view();
             editor.select(&view, view.anchor, view.offset_of(position));
         }
-        None if is_selectable(pressed) && dom()[position.node].as_text().is_some() => {
-            selection.select(selection.anchor_point().unwrap_or(position), position);
-        }
-        _ => {}
+    } else if let Some(position) = position.filter(|own| is_selectable(pressed) && dom()[own.node].as_text().is_some())
+    {
+        let selection = Selection::of(&pressed.document());
+        selection.select(selection.anchor_point().unwrap_or(position), position);
     }
 }

@@ -14,7 +14,7 @@ use crate::html::focus;
 use crate::prelude::*;
 use crate::ui_events::{EventModifierInit, KeyboardEvent, KeyboardEventInit, UIEventInit};
 
-#[derive(Clone, Default, Debug)]
+#[derive(Clone, Default)]
 pub struct Key {
     /// As `KeyboardEvent.key`.
     pub key: String,
@@ -26,6 +26,14 @@ pub struct Key {
     pub text: String,
     pub is_repeat: bool,
     pub modifiers: Modifiers,
+    /// Run in place of the key's own editing command.
+    pub commands: Vec<Command>,
+}
+
+/// Returns whether an editing command applied.
+fn edit(focused: &Gc<Element>, key: &Key) -> bool {
+    let commands = key.commands.iter().copied().chain(Command::for_key(key).filter(|_| key.commands.is_empty()));
+    commands.filter(|&command| editing::run_for_user(focused, command)).count() > 0
 }
 
 /// The element that keys go to.
@@ -86,9 +94,7 @@ fn act_on_key(page: &Page, target: &Gc<Element>, key: &Key) -> bool {
         return true;
     }
     let focused = target_of(page).unwrap_or_else(|| target.clone());
-    if controls::key_down(target, key)
-        || Command::for_key(key).is_some_and(|command| editing::run_for_user(&focused, command))
-    {
+    if controls::key_down(target, key) || edit(&focused, key) {
         return true;
     }
     if key.key == "Escape" {

@@ -1,6 +1,4 @@
-//! <https://chromedevtools.github.io/devtools-protocol/tot/Browser/>, and the small domains about the whole engine.
-
-use tine_web::event_loop;
+//! <https://chromedevtools.github.io/devtools-protocol/tot/Browser/>
 
 use super::target::find_page;
 use crate::prelude::*;
@@ -11,11 +9,6 @@ commands! {
     "Browser.getWindowForTarget" => get_window_for_target,
     "Browser.getWindowBounds" => async |_, params: WindowParams| Ok(json!({ "bounds": bounds_of(&*params.page()?) })),
     "Browser.setWindowBounds" => set_window_bounds,
-    "Performance.getMetrics" => get_metrics,
-    // Puppeteer subscribes to these for every page. Tine raises none of their events.
-    "Performance.enable" => async |_, _: NoParams| Ok(Done {}),
-    "Audits.enable" => async |_, _: NoParams| Ok(Done {}),
-    "HeapProfiler.collectGarbage" => collect_garbage,
 }
 
 async fn get_version(_: Rc<Session>, _: NoParams) -> Result<Json> {
@@ -38,9 +31,13 @@ async fn close(_: Rc<Session>, _: NoParams) -> Result<Done> {
 #[derive(Default)]
 struct WindowSize(Cell<Option<(u32, u32)>>);
 
-fn bounds_of(page: &Page) -> Json {
+fn size_of(page: &Page) -> (u32, u32) {
     let viewport = page.emulation.borrow().viewport;
-    let (width, height) = page.state.get::<WindowSize>().0.get().unwrap_or((viewport.width, viewport.height));
+    page.state.get::<WindowSize>().0.get().unwrap_or((viewport.width, viewport.height))
+}
+
+fn bounds_of(page: &Page) -> Json {
+    let (width, height) = size_of(page);
     json!({ "left": 0, "top": 0, "width": width, "height": height, "windowState": "normal" })
 }
 
@@ -56,7 +53,9 @@ async fn get_window_for_target(session: Rc<Session>, params: TargetParams) -> Re
 }
 
 #[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase")]
 struct Bounds {
+    window_state: Option<String>,
     width: Option<u32>,
     height: Option<u32>,
 }
@@ -76,21 +75,12 @@ impl WindowParams {
 }
 
 async fn set_window_bounds(_: Rc<Session>, params: WindowParams) -> Result<Done> {
-    params.page()?.state.get::<WindowSize>().0.set(params.bounds.width.zip(params.bounds.height));
-    Ok(Done {})
-}
-
-async fn get_metrics(session: Rc<Session>, _: NoParams) -> Result<Json> {
-    let metrics = [
-        ("Timestamp", event_loop::clock::real() / 1000.0),
-        ("Frames", session.page()?.frames().len() as f64),
-        ("Nodes", tine_web::dom::tree::dom().node_count() as f64),
-    ];
-    Ok(json!({ "metrics": metrics.map(|(name, value)| json!({ "name": name, "value": value })) }))
-}
-
-async fn collect_garbage(_: Rc<Session>, _: NoParams) -> Result<Done> {
-    event_loop::next_task().await;
-    tine_web::dom::tree::collect_garbage();
+    if let Some(state) = params.bounds.window_state.as_ref().filter(|state| *state != "normal") {
+        return Err(Error::unsupported(&format!("the window state {state}")));
+    }
+    let page = params.page()?;
+    let (width, height) = size_of(&page);
+    let size = (params.bounds.width.unwrap_or(width), params.bounds.height.unwrap_or(height));
+    page.state.get::<WindowSize>().0.set(Some(size));
     Ok(Done {})
 }

@@ -30,7 +30,8 @@ async fn set_behavior(session: Rc<Session>, params: Behavior) -> Result<Done> {
         "allow" | "allowAndName" => {
             Some(params.download_path.ok_or_else(|| Error::invalid_params("downloadPath not provided"))?)
         }
-        _ => None,
+        "deny" | "default" => None,
+        other => return Err(Error::invalid_params(format!("there is no behavior {other}"))),
     });
     sink.names_by_guid.set(params.behavior == "allowAndName");
     session.state.get::<WantsEvents>().0.set(params.events_enabled);

@@ -1,5 +1,6 @@
 //! <https://chromedevtools.github.io/devtools-protocol/tot/Input/>
 
+use tine_web::editing::Command;
 use tine_web::input::keyboard::{self, Key};
 use tine_web::input::mouse::{self, Button, Position};
 use tine_web::input::{Modifiers, touch};
@@ -83,6 +84,20 @@ struct KeyEvent {
     auto_repeat: bool,
     is_keypad: bool,
     location: u32,
+    commands: Vec<String>,
+}
+
+fn editing_command(name: &str) -> Result<Command> {
+    Ok(match &*name.to_ascii_lowercase() {
+        "selectall" => Command::SelectAll,
+        "copy" => Command::Copy,
+        "cut" => Command::Cut,
+        "paste" => Command::Paste { is_plain: false },
+        "pasteandmatchstyle" => Command::Paste { is_plain: true },
+        "undo" => Command::Travel { is_redo: false },
+        "redo" => Command::Travel { is_redo: true },
+        _ => return Err(Error::unsupported(&format!("The editing command '{name}'"))),
+    })
 }
 
 async fn dispatch_key_event(session: Rc<Session>, event: KeyEvent) -> Result<Done> {
@@ -96,6 +111,7 @@ async fn dispatch_key_event(session: Rc<Session>, event: KeyEvent) -> Result<Don
         text: if kind == "rawKeyDown" { String::new() } else { event.text },
         is_repeat: event.auto_repeat,
         modifiers: modifiers(event.modifiers),
+        commands: event.commands.iter().map(|name| editing_command(name)).collect::<Result<_>>()?,
     };
     match kind {
         "keyDown" | "rawKeyDown" => keyboard::press(&page, &key),

@@ -18,7 +18,7 @@ async fn run(session: Rc<Session>, params: Run) -> Result<Report> {
         serde_json::from_value(step).map_err(|error| Error::invalid_params(format!("step {number}: {error}")))
     };
     let steps: Vec<Step> = params.steps.into_iter().zip(1..).map(parse).collect::<Result<_>>()?;
-    let report = steps::run(&session.page()?, &steps, params.timeout.unwrap_or(DEFAULT_TIMEOUT_MS)).await;
+    let report = steps::run(&session.page()?, &steps, params.timeout.unwrap_or(DEFAULT_TIMEOUT_MS), drop).await;
     match &report.failure {
         Some(failure) => Err(Error { data: Some(json!(report)), ..Error::new(&failure.message) }),
         None => Ok(report),

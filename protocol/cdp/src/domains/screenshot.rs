@@ -63,7 +63,7 @@ async fn capture_screenshot(session: Rc<Session>, params: Capture) -> Result<Jso
     let (area, zoom) = params.clip.map_or((unclipped, 1.0), |clip| (clip.area.into(), clip.scale));
     let scale = zoom * f64::from(page.emulation.borrow().viewport.scale);
     let backdrop = page.state.get::<Backdrop>().0.get().unwrap_or([255; 4]);
-    let file =
-        tine_web::cssom_view::screenshot(&page, Shot { area, scale, backdrop, encoding }).await.map_err(Error::new)?;
+    let shot = Shot { area, scale, backdrop, covers: Vec::new(), encoding };
+    let file = tine_web::cssom_view::screenshot(&page, shot).await.map_err(Error::new)?;
     Ok(json!({ "data": BASE64_STANDARD.encode(file) }))
 }

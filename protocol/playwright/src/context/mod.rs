@@ -1,7 +1,6 @@
 //! <https://playwright.dev/docs/api/class-browsercontext>
 
 mod clock;
-mod databases;
 mod options;
 mod permissions;
 pub mod scripts;

@@ -1,7 +1,7 @@
 //! Cookies and saved storage.
 
 use tine_driver::Pattern;
-use tine_driver::storage_state::{SavedCookie, SavedOrigin, StorageState, add_cookies};
+use tine_driver::storage_state::{SavedCookie, StorageState, add_cookies};
 use tine_net::CookieAccess;
 
 use crate::prelude::*;
@@ -32,15 +32,7 @@ pub(super) fn restore(context: &Context, saved: &SavedState) -> Result<()> {
     if !saved.credentials.is_empty() {
         return Err(Error::unsupported("credentials in a storage state"));
     }
-    let mut state = saved.state.clone();
-    let databases: Vec<_> =
-        state.origins.iter_mut().map(|saved| (saved.origin.clone(), std::mem::take(&mut saved.indexed_db))).collect();
-    state.apply(context)?;
-    tine_web::indexed_db::saving::clear(context);
-    databases
-        .iter()
-        .filter(|saved| !saved.1.is_empty())
-        .try_for_each(|(origin, saved)| super::databases::restore(context, origin, saved))
+    Ok(saved.state.apply(context)?)
 }
 
 async fn storage_state(_: &Call, mut wanted: FxHashMap<String, Json>) -> Result<Json> {
@@ -49,11 +41,8 @@ async fn storage_state(_: &Call, mut wanted: FxHashMap<String, Json>) -> Result<
         return Err(Error::unsupported(format!("the option {name} of storageState")));
     }
     let mut state = StorageState::of(&context);
-    for (origin, indexed_db) in if wants_databases { super::databases::save(&context)? } else { Vec::new() } {
-        match state.origins.iter_mut().find(|saved| saved.origin == origin) {
-            Some(saved) => saved.indexed_db = indexed_db,
-            None => state.origins.push(SavedOrigin { origin, indexed_db, ..SavedOrigin::default() }),
-        }
+    if wants_databases {
+        state.add_databases_of(&context)?;
     }
     Ok(json!(state))
 }

@@ -8,6 +8,7 @@ use tine_web::dom::tree::{dom, node};
 
 use crate::connection::version;
 use crate::prelude::*;
+use crate::script::thrown_in;
 use crate::script::values::{self, Argument};
 
 methods!(["Frame"] { "expect" => expect });
@@ -156,9 +157,10 @@ impl Params {
             locator.resolve(progress)?.map(node).and_then(|element| Some((element.window()?.main_realm(), element)));
         let Some((realm, element)) = found else { return Ok((Verdict { holds: false, found: None }, None)) };
         let path = Value::string(self.expression_arg.as_deref().unwrap_or_default());
-        let value: Held = values::glue(realm, "follow", &[element.to_js(realm), path])?;
+        let value = tine_driver::values::follow(realm, element.to_js(realm), path).map_err(thrown_in(realm))?;
         let expected = self.expected_value.as_ref().map_or(Ok(Value::UNDEFINED), |expected| expected.revive(realm))?;
-        let holds = values::glue::<bool>(realm, "equals", &[value.get(), expected])? != self.is_not;
+        let is_equal = tine_driver::values::are_deeply_equal(realm, value.get(), expected).map_err(thrown_in(realm))?;
+        let holds = is_equal != self.is_not;
         let received = serde_json::from_str(&values::serialize(realm, value.get())?).ok();
         Ok((Verdict { holds, found: Some(value.get().to_text(realm).unwrap_or_default().into()) }, received))
     }

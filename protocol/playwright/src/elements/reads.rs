@@ -101,11 +101,13 @@ async fn wait_for_element_state(call: &Call, params: Json) -> Result<()> {
     Ok(locator.wait_for_state(progress, call.params::<Wait>()?.state.unwrap_or(State::Visible)).await.map(drop)?)
 }
 
-async fn resolve_selector(call: &Call, _: NoParams) -> Result<Json> {
+async fn resolve_selector(call: &Call, params: Json) -> Result<Json> {
+    if let Some(language) = params["sdkLanguage"].as_str().filter(|language| *language != "javascript") {
+        return Err(Error::unsupported(format!("locators in the language {language}")));
+    }
     let element = call.locator()?.one()?.ok_or_else(|| format!("No element matching {}", call.selector_text()))?;
-    let owners =
-        std::iter::successors(Some(element), |&inner| Some(tine_web::dom::Document::of(inner).frame()?.owner()?.id));
-    let selectors: Vec<_> = owners.collect::<Vec<_>>().into_iter().rev().map(suggest).collect();
+    let owners: Vec<_> = tine_driver::read::with_frame_owners(element).collect();
+    let selectors: Vec<_> = owners.into_iter().rev().map(suggest).collect();
     let join = |write: fn(&tine_driver::selectors::Selector) -> String, between| {
         selectors.iter().map(write).collect::<Vec<_>>().join(between)
     };

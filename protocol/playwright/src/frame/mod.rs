@@ -5,6 +5,7 @@ mod idle;
 mod navigation;
 
 use std::cell::OnceCell;
+use tine_driver::read::frame_name;
 
 use tine_web::browser::Milestone;
 
@@ -78,11 +79,6 @@ impl FrameState {
     }
 }
 
-fn name_of(frame: &Frame) -> String {
-    let own = Some(frame.name.borrow().clone()).filter(|name| !name.is_empty());
-    own.or_else(|| frame.owner()?.attribute(&"id".into())).unwrap_or_default()
-}
-
 fn url_of(frame: &Frame) -> String {
     if frame.loading.is_placeholder.get() { String::new() } else { frame.document().current_url().into() }
 }
@@ -97,7 +93,7 @@ pub fn guid(frame: &Rc<Frame>) -> Guid {
     let page_guid = frame.owner().map(|_| crate::page::guid(&page));
     let initializer = json!({
         "url": url_of(frame),
-        "name": name_of(frame),
+        "name": frame_name(frame),
         "parentFrame": frame.parent().map(|parent| guid(&parent)),
         "loadStates": *state.load_states.borrow(),
     });
@@ -127,7 +123,7 @@ fn begin_document(frame: &Rc<Frame>) {
 fn report_navigation(frame: &Frame, mut params: Json) {
     let state = FrameState::of(frame);
     state.navigations.update(|count| count + 1);
-    params["name"] = name_of(frame).into();
+    params["name"] = frame_name(frame).into();
     if params["url"].is_null() {
         params["url"] = url_of(frame).into();
     }

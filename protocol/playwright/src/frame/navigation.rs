@@ -81,8 +81,7 @@ async fn go_to(call: &Call, GoTo { url, referer }: GoTo) -> Result<Json> {
         if extra.is_some_and(|extra| extra != referer) {
             return Err("\"referer\" is already specified as extra HTTP header".into());
         }
-        navigation.request.headers.insert(REFERER, referer.parse().map_err(|_| "The referer is invalid")?);
-        navigation.request.referrer = referer.parse().ok();
+        tine_driver::navigation::set_referer(&mut navigation, &referer)?;
     }
     let first_load = match adoption::start(call, &url, is_plain).await? {
         Start::Adopted(frame) => return wait.respond(&Progress::new(&frame.page(), call.timeout_ms), &frame).await,

@@ -10,6 +10,9 @@ use tine_web::fetch::{Destination, Exchange, ResponseHead};
 use crate::prelude::*;
 use crate::wire::list_headers;
 
+/// A message to the client may have 256 MB, in which a body is Base64.
+const MAX_SHOWN_BODY: usize = 128 << 20;
+
 methods!(["Request"] {
     "response" => async |call: &Call, _: NoParams| Ok(json!({ "response": reached(call, Hop::has_head).await?.response_guid() })),
     "rawRequestHeaders" => raw_request_headers,
@@ -127,7 +130,7 @@ impl Hop {
                 "url": self.url,
                 "resourceType": self.resource_type,
                 "method": self.method.as_str(),
-                "postData": self.post_data.clone().map(Binary),
+                "postData": self.post_data.clone().filter(|body| body.len() <= MAX_SHOWN_BODY).map(Binary),
                 "headers": list_headers(&self.headers),
                 "isNavigationRequest": self.is_navigation,
                 "redirectedFrom": self.previous.as_ref().map(Hop::guid).filter(Guid::exists),

@@ -8,8 +8,8 @@ mod pdf;
 mod screenshots;
 mod web_storage;
 
+use tine_driver::navigation::ask_to_close;
 use tine_web::browser::Milestone;
-use tine_web::html::navigation;
 use tine_web::workers::running_workers;
 
 use crate::context::{Close, MediaOptions, Shared, check_viewport, scripts};
@@ -142,14 +142,6 @@ pub fn forget_if_closed(event: BrowserEvent) {
         own.emit("close", ());
         own.dispose();
     }
-}
-
-fn ask_to_close(page: Rc<Page>) {
-    event_loop::queue_task(move || {
-        if navigation::may_unload(&page.main_frame) {
-            page.close();
-        }
-    });
 }
 
 async fn close(call: &Call, Close { reason }: Close) -> Result<()> {

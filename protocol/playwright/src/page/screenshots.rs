@@ -57,6 +57,7 @@ struct Params {
     clip: Option<Clip>,
     omit_background: bool,
     animations: String,
+    caret: String,
     scale: String,
     mask: Vec<Target>,
     mask_color: Option<String>,
@@ -98,6 +99,7 @@ impl Params {
             mask_color: self.mask_color.clone(),
             style: self.style.clone(),
             stops_animations: self.animations == "disabled",
+            shows_caret: self.caret == "initial",
         })
     }
 }

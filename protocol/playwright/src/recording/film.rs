@@ -22,7 +22,7 @@ pub struct Still {
 /// Takes the viewport's picture at once, unless the page has to fetch an image for it first.
 pub(super) fn photograph(page: &Rc<Page>, scale: f64, encoding: Encoding, keep: impl FnOnce(Bytes) + 'static) {
     let (page, Some((area, _))) = (page.clone(), cssom_view::page_areas(page)) else { return };
-    let shot = Shot { area, scale, backdrop: [255; 4], encoding };
+    let shot = Shot { area, scale, backdrop: [255; 4], covers: Vec::new(), encoding };
     let work = async move {
         if let Ok(file) = cssom_view::screenshot(&page, shot).await {
             keep(file.into());

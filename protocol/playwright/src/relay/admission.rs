@@ -6,6 +6,9 @@ use crate::prelude::*;
 /// Gives a context's fork the context's number.
 pub const CONTEXT_HEADER: &str = "x-tine-context";
 
+/// Only Playwright's `connect()` sends it.
+pub const BROWSER_HEADER: &str = "x-playwright-browser";
+
 pub const EXPOSURE_HEADER: &str = "x-playwright-proxy";
 
 /// The daemon adds this to the handshake if it learns no boots.
@@ -29,9 +32,10 @@ pub fn admit(request: &http::Request<()>) -> Result<Admitted, String> {
         pairs.find(|(key, _)| key == name).map(|(_, value)| value)
     };
     let version = Version::from_user_agent(&header("user-agent").unwrap_or_default())?;
-    if let Some(browser) = query("browser").or(header("x-playwright-browser")).filter(|browser| browser != "chromium") {
+    if let Some(browser) = query("browser").or(header(BROWSER_HEADER)).filter(|browser| browser != "chromium") {
         return Err(format!(
-            "This client asks for {browser}, and Tine stands in only for chromium. Run that project without Tine."
+            "This client asks for {browser}, and Tine stands in only for chromium. Run that project without Tine, \
+             and choose the others with `--project`, as in `playwright test --project chromium`."
         ));
     }
     let exposed = header(EXPOSURE_HEADER).or(query("proxy")).filter(|rules| !rules.is_empty()).map(Into::into);

@@ -10,7 +10,7 @@ pub mod socks;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-pub use self::admission::{Admitted, CONTEXT_HEADER, EXPOSURE_HEADER, NO_ADOPTION_HEADER, admit};
+pub use self::admission::{Admitted, BROWSER_HEADER, CONTEXT_HEADER, EXPOSURE_HEADER, NO_ADOPTION_HEADER, admit};
 use self::context::RemoteContext;
 use crate::adoption::BootName;
 use crate::objects::address_of;
@@ -43,8 +43,8 @@ impl Relay {
 
     /// Fails for a message that cannot even be answered.
     pub fn receive_from_client(&mut self, sockets: &mut impl Sockets, text: &str) -> Result<(), String> {
-        let message: Incoming =
-            serde_json::from_str(text).map_err(|error| format!("not a message of Playwright's: {error}"))?;
+        let message: Incoming = serde_json::from_str(text)
+            .map_err(|error| format!("not a message of Playwright's (CDP clients connect to /): {error}"))?;
         let number = address_of(&message.guid).and_then(|address| address.split('.').next()?.parse().ok());
         if let Some(context) = number.and_then(|number| self.contexts.get_mut(&number)) {
             if message.method == "goto" {

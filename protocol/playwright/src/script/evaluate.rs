@@ -1,9 +1,11 @@
 //! <https://playwright.dev/docs/evaluating>
 
-use futures::channel::oneshot;
+use std::pin::pin;
+
 use futures::future::{Either, select};
 use serde_json::value::RawValue;
-use tine_js::{Object, PromiseState, Throw};
+use tine_driver::script::outcome_of;
+use tine_js::Object;
 use tine_web::dom::tree::node;
 use tine_web::html::{GlobalScope, Window};
 use tine_web::security::csp::with_eval;
@@ -90,19 +92,11 @@ pub async fn settle(realm: &Held<Realm>, value: Held) -> Result<Held> {
     let promise =
         value.get().as_promise().or_else(|| value.get().as_object().filter(|&object| is_thenable(object)).map(adopt));
     let Some(promise) = promise.map(Held::new) else { return Ok(value) };
-    promise.get().mark_handled();
-    event_loop::checkpoint();
-    let (report, outcome) = oneshot::channel();
-    match promise.get().state() {
-        PromiseState::Fulfilled(value) => return Ok(Held::new(value)),
-        PromiseState::Rejected(reason) => return Err(thrown_in(realm.get())(Throw::value(reason))),
-        PromiseState::Pending => promise.get().then(move |settled| drop(report.send(settled.map(Held::new)))),
-    }
     let (scope, frame) =
         (GlobalScope::of(realm.get()), realm.get().global_native::<Window>().and_then(|window| window.frame()));
     let page = frame.as_ref().map(|frame| frame.page());
-    match select(outcome, std::pin::pin!(until(|| (!scope.is_active()).then_some(())))).await {
-        Either::Left((Ok(outcome), _)) => outcome.map_err(thrown_in(realm.get())),
+    match select(pin!(outcome_of(promise)), pin!(until(|| (!scope.is_active()).then_some(())))).await {
+        Either::Left((Some(outcome), _)) => outcome.map_err(thrown_in(realm.get())),
         _ if page.is_some_and(|page| page.is_closed()) => Err(Error::closed()),
         _ if frame.is_some_and(|frame| !frame.window().is_active()) => Err(tine_driver::Error::DETACHED.into()),
         _ => Err(tine_driver::Error::NAVIGATED.into()),

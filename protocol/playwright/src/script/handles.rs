@@ -96,7 +96,6 @@ async fn get_property_list(call: &Call, _: NoParams) -> Result<Json> {
     let (realm, value) = call.subject::<Handle>()?.get()?;
     let describe =
         |pair: &Vec<Held>| json!({ "name": pair[0].get().as_string(), "value": Handle::create(realm, pair[1].get()) });
-    Ok(
-        json!({ "properties": values::glue::<Vec<Vec<Held>>>(realm, "entries", &[value])?.iter().map(describe).collect::<Json>() }),
-    )
+    let entries = tine_driver::values::entries(realm, value).map_err(super::thrown_in(realm))?;
+    Ok(json!({ "properties": entries.iter().map(describe).collect::<Json>() }))
 }

@@ -1,17 +1,11 @@
 //! Values on their way between a client and a realm. They stay JSON text, since they may hold lone surrogates.
 
 use serde_json::value::RawValue;
-use tine_js::{AnyGc, FromJs, Object};
-use tine_web::dom::{Document, Node};
+use tine_driver::values::{self, Dialect};
+use tine_js::Object;
 
 use super::{Handle, bindings, thrown_in};
 use crate::prelude::*;
-
-pub fn glue<T: FromJs>(realm: Realm, function: &'static str, arguments: &[Value]) -> Result<T> {
-    let result =
-        Realm::shared_glue(include_str!("values.js")).and_then(|glue| glue.call_method(realm, function, arguments));
-    result.and_then(|value| T::from_js(realm, value)).map_err(thrown_in(realm))
-}
 
 #[derive(Deserialize)]
 pub struct Argument {
@@ -30,35 +24,11 @@ impl Argument {
 pub fn revive(realm: Realm, parsed: Value, handles: Object) -> Result<Value> {
     let binding =
         realm.function("", 1, |call| Ok(bindings::function(call.realm(), &call.convert::<String>(0)?).value()));
-    glue::<Held>(realm, "revive", &[parsed, realm.global().value(), handles.value(), binding.value()])
-        .map(|value| value.get())
-}
-
-fn classify(object: Object) -> &'static str {
-    match AnyGc::from_value(object.value()) {
-        Some(native) if native.is::<Document>() => "Document",
-        Some(native) if native.is::<Node>() => "Node",
-        Some(native) => match native.interface_name() {
-            "Window" | "CrossOriginWindow" => "Window",
-            "URL" => "URL",
-            "DOMException" => "Error",
-            _ => "plain",
-        },
-        None if object.is_error() => "Error",
-        None if object.is_date() => "Date",
-        None if object.is_plain() => "plain",
-        None => "",
-    }
+    values::revive(realm, parsed, handles.value(), binding.value()).map_err(thrown_in(realm))
 }
 
 pub fn serialize(realm: Realm, value: Value) -> Result<String> {
-    static CLASSIFY: Local<Held<Object>> = Local::new(|| {
-        Held::new(
-            Realm::pristine()
-                .function("", 1, |call| Ok(Value::interned(call.argument(0).as_object().map_or("", classify)))),
-        )
-    });
-    glue(realm, "serialize", &[value, CLASSIFY.get().get().value()])
+    values::serialize(realm, value, Dialect::Protocol).map_err(thrown_in(realm))
 }
 
 pub fn reply(realm: Realm, value: Value) -> Result<Reply> {

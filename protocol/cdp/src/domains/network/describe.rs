@@ -41,12 +41,8 @@ fn join_headers(headers: &HeaderMap, separator: fn(&HeaderName) -> &'static str)
     headers.keys().map(|name| (header_name(name), joined(name))).collect()
 }
 
-pub fn parse_headers<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<HeaderMap> {
-    let parse = |(name, value): (&str, &str)| {
-        let header = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-        header.ok_or_else(|| Error::invalid_params(format!("Invalid header: {name}")))
-    };
-    pairs.into_iter().map(parse).collect()
+pub fn parse_headers<'a>(pairs: impl IntoIterator<Item = (&'a String, &'a String)>) -> Result<HeaderMap> {
+    tine_driver::mocks::parse_headers(pairs).map_err(|name| Error::invalid_params(format!("Invalid header: {name}")))
 }
 
 pub fn resource_type(exchange: &Exchange) -> &'static str {

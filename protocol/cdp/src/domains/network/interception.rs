@@ -171,7 +171,7 @@ struct Header {
 }
 
 fn to_header_map(headers: &[Header]) -> Result<HeaderMap> {
-    describe::parse_headers(headers.iter().map(|header| (&*header.name, &*header.value)))
+    describe::parse_headers(headers.iter().map(|header| (&header.name, &header.value)))
 }
 
 fn decode(base64: Option<String>) -> Result<Option<Bytes>> {

@@ -14,18 +14,12 @@ commands! {
     "Network.setBypassServiceWorker" => async |session: Rc<Session>, params: Bypass| change(&session, |emulation| emulation.bypasses_service_workers = params.bypass),
     "Network.setCacheDisabled" => async |session: Rc<Session>, params: Cache| change(&session, |emulation| emulation.bypasses_cache = params.cache_disabled),
     "Network.clearBrowserCache" => clear_cache,
-    "Security.setIgnoreCertificateErrors" => async |session: Rc<Session>, params: Ignore| change(&session, |emulation| emulation.ignores_certificate_errors = params.ignore),
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Cache {
     cache_disabled: bool,
-}
-
-#[derive(Deserialize)]
-struct Ignore {
-    ignore: bool,
 }
 
 async fn clear_cache(session: Rc<Session>, _: NoParams) -> Result<Done> {
@@ -39,7 +33,7 @@ struct ExtraHeaders {
 }
 
 async fn set_extra_headers(session: Rc<Session>, params: ExtraHeaders) -> Result<Done> {
-    let headers = parse_headers(params.headers.iter().map(|(name, value)| (&**name, &**value)))?;
+    let headers = parse_headers(&params.headers)?;
     change(&session, |emulation| emulation.extra_headers = headers)
 }
 

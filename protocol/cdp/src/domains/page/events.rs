@@ -50,11 +50,10 @@ async fn set_lifecycle_events_enabled(session: Rc<Session>, params: Enabled) -> 
 fn describe(frame: &Frame) -> Json {
     let (window, document) = (frame.window(), frame.document());
     let url = document.current_url();
-    let owner_id = || frame.owner()?.attribute(&"id".into());
     let mut description = json!({
         "id": format_id(frame.id),
         "loaderId": format_id(frame.loading.loader.get()),
-        "name": Some(frame.name.borrow().clone()).filter(|name| !name.is_empty()).or_else(owner_id).unwrap_or_default(),
+        "name": tine_driver::read::frame_name(frame),
         // By this, clients know to wait for a popup's first navigation.
         "url": if frame.loading.is_placeholder.get() { ":" } else { &url[..Position::AfterQuery] },
         "domainAndRegistry": "",

@@ -1,4 +1,6 @@
+use tine_driver::navigation::{ask_to_close, set_referer};
 use tine_web::event_loop;
+use tine_web::fetch::Network;
 use tine_web::html::navigation::{self, Navigation};
 use url::Url;
 
@@ -11,7 +13,8 @@ commands! {
     "Page.getNavigationHistory" => get_navigation_history,
     "Page.navigateToHistoryEntry" => navigate_to_history_entry,
     "Page.setDocumentContent" => set_document_content,
-    "Page.close" => close,
+    // Unlike `Target.closeTarget`, this lets the page object.
+    "Page.close" => async |session: Rc<Session>, _: NoParams| session.page().map(ask_to_close).map(|()| Done {}),
     // Every page behaves as the one in front.
     "Page.bringToFront" => async |session: Rc<Session>, _: NoParams| session.page().map(|_| Done {}),
 }
@@ -28,8 +31,7 @@ async fn navigate(session: Rc<Session>, params: Navigate) -> Result<Json> {
     let frame = session.frame(params.frame_id.as_deref())?;
     let mut navigation = Navigation::new(Url::parse(&params.url).map_err(|_| "Cannot navigate to invalid URL")?);
     if let Some(referrer) = params.referrer.filter(|referrer| !referrer.is_empty()) {
-        navigation.request.headers.insert(http::header::REFERER, referrer.parse().map_err(Error::invalid_params)?);
-        navigation.request.referrer = referrer.parse().ok();
+        set_referer(&mut navigation, &referrer).map_err(Error::invalid_params)?;
     }
     frame.page().answer_dialog(None);
     let mut result = json!({ "frameId": format_id(frame.id) });
@@ -40,8 +42,18 @@ async fn navigate(session: Rc<Session>, params: Navigate) -> Result<Json> {
     Ok(result)
 }
 
-async fn reload(session: Rc<Session>, _: NoParams) -> Result<Done> {
-    session.page()?.answer_dialog(None);
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Reload {
+    ignore_cache: bool,
+}
+
+async fn reload(session: Rc<Session>, params: Reload) -> Result<Done> {
+    let page = session.page()?;
+    page.answer_dialog(None);
+    if params.ignore_cache {
+        Network::of(&page.context).cache.clear();
+    }
     navigation::reload(&session.frame(None)?, None);
     Ok(Done {})
 }
@@ -86,16 +98,5 @@ async fn set_document_content(session: Rc<Session>, params: Content) -> Result<D
         .document()
         .rewrite(window.main_realm(), &params.html)
         .map_err(|_| "Only an HTML document's content can be set")?;
-    Ok(Done {})
-}
-
-/// Unlike `Target.closeTarget`, this lets the page object.
-async fn close(session: Rc<Session>, _: NoParams) -> Result<Done> {
-    let page = session.page()?;
-    event_loop::queue_task(move || {
-        if navigation::may_unload(&page.main_frame) {
-            page.close();
-        }
-    });
     Ok(Done {})
 }

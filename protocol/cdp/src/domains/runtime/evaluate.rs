@@ -1,10 +1,11 @@
 //! Running a client's code.
 
-use futures::channel::oneshot;
+use std::pin::pin;
+
 use futures::future::{Either, select};
 use serde_json::value::RawValue;
-use tine_js::{Object, PromiseState, Throw};
-use tine_web::event_loop;
+use tine_driver::script::outcome_of;
+use tine_js::Object;
 use tine_web::html::Window;
 use tine_web::html::script::ErrorPlace;
 use tine_web::security::csp::with_eval;
@@ -85,6 +86,7 @@ struct Params {
     arguments: Vec<Argument>,
     object_group: Option<String>,
     return_by_value: bool,
+    generate_preview: bool,
     await_promise: bool,
     user_gesture: bool,
 }
@@ -146,19 +148,9 @@ impl Argument {
 
 /// Waits for a promise, unless its context ends first.
 async fn settle(context: &ExecutionContext, value: Held) -> Result<tine_js::Result<Held>> {
-    let Some(promise) = value.get().as_promise() else { return Ok(Ok(value)) };
-    promise.mark_handled();
-    event_loop::checkpoint();
-    match promise.state() {
-        PromiseState::Fulfilled(value) => return Ok(Ok(Held::new(value))),
-        PromiseState::Rejected(reason) => return Ok(Err(Throw::value(reason))),
-        PromiseState::Pending => {}
-    }
-    let (report, outcome) = oneshot::channel();
-    promise.then(move |settled| drop(report.send(settled.map(Held::new))));
-    match select(outcome, std::pin::pin!(context.end.opened())).await {
-        Either::Left((Ok(outcome), _)) => Ok(outcome),
-        Either::Left(_) => Err("Promise was collected".into()),
+    let Some(promise) = value.get().as_promise().map(Held::new) else { return Ok(Ok(value)) };
+    match select(pin!(outcome_of(promise)), pin!(context.end.opened())).await {
+        Either::Left((outcome, _)) => outcome.ok_or_else(|| "Promise was collected".into()),
         Either::Right(_) => Err("Execution context was destroyed.".into()),
     }
 }
@@ -174,7 +166,11 @@ async fn conclude(context: &ExecutionContext, outcome: tine_js::Result<Held>, pa
         Ok(value) if params.return_by_value => {
             Evaluated { result: RemoteObject::by_value(realm, value.get())?, exception_details: None }
         }
-        Ok(value) => Evaluated { result: context.describe(value.get(), group), exception_details: None },
+        Ok(value) => {
+            let remote = context.describe(value.get(), group);
+            let result = if params.generate_preview { remote.with_preview(realm, value.get()) } else { remote };
+            Evaluated { result, exception_details: None }
+        }
         Err(thrown) => {
             let error = thrown.to_value(realm);
             Evaluated {

@@ -1,9 +1,12 @@
 //! A context's cookies and storage as Playwright saves them: <https://playwright.dev/docs/auth>
 
+mod databases;
+
 use serde::{Deserialize, Serialize};
 use tine_net::{Cookie, SameSite};
 use tine_web::browser::Context;
 use tine_web::html::storage;
+use tine_web::indexed_db::saving;
 use url::Url;
 
 use crate::prelude::*;
@@ -115,21 +118,33 @@ impl StorageState {
         StorageState { cookies, origins: storage::items(&context.state).into_iter().map(to_saved).collect() }
     }
 
+    pub fn add_databases_of(&mut self, context: &Context) -> Result<()> {
+        for origin in saving::origins(context) {
+            let (indexed_db, origin) = (databases::save(context, &origin)?, origin.ascii_serialization());
+            match self.origins.iter_mut().find(|saved| saved.origin == origin) {
+                Some(saved) => saved.indexed_db = indexed_db,
+                None => self.origins.push(SavedOrigin { origin, indexed_db, ..SavedOrigin::default() }),
+            }
+        }
+        Ok(())
+    }
+
     /// Replaces what the context has.
     pub fn apply(&self, context: &Context) -> Result<()> {
-        if self.origins.iter().any(|origin| !origin.indexed_db.is_empty()) {
-            return Err("Tine does not support indexedDB in a storage state".into());
-        }
         if self.origins.iter().any(|origin| !origin.opfs.is_empty()) {
             return Err("Tine does not support opfs in a storage state".into());
         }
         context.cookies.clear();
         add_cookies(context, &self.cookies)?;
         storage::clear_local(context);
-        for SavedOrigin { origin, local_storage, .. } in &self.origins {
+        saving::clear(context);
+        for SavedOrigin { origin, local_storage, indexed_db, .. } in &self.origins {
             let origin = Url::parse(origin)
                 .map_err(|error| format!("The storage state's origin {origin} is invalid: {error}"))?;
             storage::fill_local(context, origin.origin(), local_storage.iter().map(|item| (&*item.name, &*item.value)));
+            if !indexed_db.is_empty() {
+                databases::restore(context, origin.origin(), indexed_db)?;
+            }
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-// Values as Playwright's protocol writes them, read and written with built-ins that the page has not patched.
+// Values as Playwright writes them, read and written with built-ins that the page has not patched.
 
 (() => {
   'use strict';
@@ -37,9 +37,9 @@
         case 'u': return new global.URL(content);
         case 'r': return new global.RegExp(content.p, content.f);
         case 'e': return Object.assign(new global.Error(content.m), { name: content.n, stack: content.s });
-        case 'ta': {
-          const bytes = /** @type {any} */ (Uint8Array).fromBase64(content.b);
-          return new global[VIEWS[content.k]](new global.Uint8Array(bytes).buffer);
+        case 'ta': case 'ab': {
+          const { buffer } = new global.Uint8Array(/** @type {any} */ (Uint8Array).fromBase64(content.b));
+          return kind === 'ab' ? buffer : new global[VIEWS[content.k]](buffer);
         }
         case 'a':
           known.set(node.id, content);
@@ -65,8 +65,8 @@
     return { e: { n: `${name}`, m: `${message}`, s: `${stack}`.startsWith(head) ? stack : `${head}\n${stack}` } };
   }
 
-  /** @param {any} object @param {string} kind What the engine knows the object to be. */
-  function writeBuiltIn(object, kind) {
+  /** @param {any} object @param {string} kind What the engine knows the object to be. @param {boolean} isForStorage */
+  function writeBuiltIn(object, kind, isForStorage) {
     switch (kind) {
       case 'plain': return undefined;
       case 'Window': case 'Document': case 'Node': return { s: `ref: <${kind}>` };
@@ -76,28 +76,32 @@
     }
     const tag = attempt(() => Object.prototype.toString.call(object).slice(8, -1));
     if (tag === 'RegExp') return { r: { p: object.source, f: object.flags } };
+    if (tag === 'ArrayBuffer' && isForStorage) return { ab: { b: /** @type {any} */ (new Uint8Array(object)).toBase64() } };
     const view = ArrayBuffer.isView(object) && Object.keys(VIEWS).find((key) => VIEWS[key] === tag);
     return view && { ta: { b: /** @type {any} */ (new Uint8Array(object.buffer, object.byteOffset, object.byteLength)).toBase64(), k: view } };
   }
 
-  /** @param {unknown} root @param {(object: object) => string} classify */
-  function serialize(root, classify) {
+  /** @param {unknown} root @param {(object: object) => string} classify @param {boolean} isForStorage */
+  function serialize(root, classify, isForStorage) {
     const ids = new Map();
-    /** @param {any} value @returns {object} */
+    /** @param {any} value @returns {unknown} */
     function write(value) {
       switch (typeof value) {
-        case 'string': return { s: value };
-        case 'boolean': return { b: value };
+        case 'string': return isForStorage ? value : { s: value };
+        case 'boolean': return isForStorage ? value : { b: value };
         case 'bigint': return { bi: `${value}` };
-        case 'number': return Object.is(value, -0) ? { v: '-0' } : Number.isFinite(value) ? { n: value } : { v: `${value}` };
+        case 'number':
+          if (Object.is(value, -0)) return { v: '-0' };
+          if (!Number.isFinite(value)) return { v: `${value}` };
+          return isForStorage ? value : { n: value };
         case 'object': return value ? writeObject(value) : { v: 'null' };
         default: return { v: 'undefined' };
       }
     }
-    /** @param {any} object @returns {object} */
+    /** @param {any} object @returns {unknown} */
     function writeObject(object) {
       if (ids.has(object)) return { ref: ids.get(object) };
-      const builtIn = !Array.isArray(object) && writeBuiltIn(object, classify(object));
+      const builtIn = !Array.isArray(object) && writeBuiltIn(object, classify(object), isForStorage);
       if (builtIn) return builtIn;
       const id = ids.set(object, ids.size + 1).size;
       if (Array.isArray(object)) return { a: Array.from({ length: object.length }, (_, index) => write(object[index])), id };
