@@ -44,6 +44,7 @@ const fixture = useBrowser({ routes: {
   '/shy': '<meta name=referrer content=origin>',
   '/gzip': encoded('GZIP', zlib.gzipSync(LONG_TEXT)),
   '/deflate': encoded('deflate', zlib.deflateSync(LONG_TEXT)),
+  '/raw-deflate': encoded('deflate', zlib.deflateRawSync(LONG_TEXT)),
   '/br': encoded('br', zlib.brotliCompressSync(LONG_TEXT.repeat(4))),
   '/corrupt': encoded('gzip', 'this was never compressed'),
 } });
@@ -58,6 +59,7 @@ test('compressed responses are decoded, and corrupt ones fail', async (t) => {
   const [, read] = await open(t);
   assert.equal(await read('/gzip'), LONG_TEXT);
   assert.equal(await read('/deflate'), LONG_TEXT);
+  assert.equal(await read('/raw-deflate'), LONG_TEXT);
   assert.equal(await read('/br'), LONG_TEXT.repeat(4));
   await assert.rejects(read('/corrupt'), /TypeError/);
 });
@@ -197,4 +199,11 @@ test('the download of an error page fails', async (t) => {
   await page.goto(`${fixture.site.origin}/broken-link`);
   const [download] = await Promise.all([page.waitForEvent('download'), page.click('a')]);
   assert.equal(await download.failure(), 'canceled');
+});
+
+test('a cookie lives 400 days at most', async (t) => {
+  const [page] = await open(t);
+  await page.evaluate(() => { document.cookie = 'old=1; expires=Fri, 01 Jan 2100 00:00:00 GMT'; return document.cookie; });
+  const [{ expires }] = await page.context().cookies();
+  assert.equal(Math.round((expires - Date.now() / 1000) / 86_400), 400);
 });

@@ -5,7 +5,7 @@ use std::mem::take;
 
 use brotli_decompressor::{BrotliDecompressStream, BrotliResult, BrotliState, StandardAlloc};
 use bytes::{Buf, Bytes};
-use flate2::write::{MultiGzDecoder, ZlibDecoder};
+use flate2::write::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use http::HeaderMap;
 use http::header::CONTENT_ENCODING;
 
@@ -20,6 +20,8 @@ const STEP_BYTES: usize = 4096;
 /// Brotli has no such bound, so a step ends when it has made this much.
 const BROTLI_STEP_BYTES: usize = 256 << 10;
 
+const ZLIB_METHOD: u8 = 8;
+
 type Brotli = BrotliState<StandardAlloc, StandardAlloc, StandardAlloc>;
 
 const FAILED: NetError = NetError("CONTENT_DECODING_FAILED");
@@ -27,7 +29,10 @@ const FAILED: NetError = NetError("CONTENT_DECODING_FAILED");
 pub(crate) enum Decoder {
     Identity,
     Gzip(MultiGzDecoder<Vec<u8>>),
-    Deflate(ZlibDecoder<Vec<u8>>),
+    /// Until the first byte shows which of the next two the server meant.
+    AnyDeflate,
+    Zlib(ZlibDecoder<Vec<u8>>),
+    RawDeflate(DeflateDecoder<Vec<u8>>),
     Brotli(Box<Brotli>),
     Unsupported,
 }
@@ -36,7 +41,7 @@ impl Decoder {
     pub fn for_response(headers: &HeaderMap) -> Decoder {
         match headers.get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
             Some(b"gzip" | b"x-gzip") => Decoder::Gzip(MultiGzDecoder::new(Vec::new())),
-            Some(b"deflate") => Decoder::Deflate(ZlibDecoder::new(Vec::new())),
+            Some(b"deflate") => Decoder::AnyDeflate,
             Some(b"br") => {
                 Decoder::Brotli(Box::new(Brotli::new(Default::default(), Default::default(), Default::default())))
             }
@@ -48,6 +53,12 @@ impl Decoder {
 
     /// Decodes the front of `input`, and removes it. Returns `None` when it needs more input.
     pub fn step(&mut self, input: &mut Bytes) -> Result<Option<Bytes>, NetError> {
+        if let (Decoder::AnyDeflate, Some(first)) = (&*self, input.first()) {
+            *self = match first & 0x0f {
+                ZLIB_METHOD => Decoder::Zlib(ZlibDecoder::new(Vec::new())),
+                _ => Decoder::RawDeflate(DeflateDecoder::new(Vec::new())),
+            };
+        }
         let is_empty = input.is_empty();
         let mut feed = |decoder: &mut dyn Write| {
             let front = input.split_to(input.len().min(STEP_BYTES));
@@ -58,8 +69,9 @@ impl Decoder {
             _ if is_empty => Ok(None),
             Decoder::Identity => Ok(Some(take(input))),
             Decoder::Gzip(decoder) => feed(decoder).map(|()| Some(take(decoder.get_mut()).into())),
-            Decoder::Deflate(decoder) => feed(decoder).map(|()| Some(take(decoder.get_mut()).into())),
-            Decoder::Unsupported => Err(FAILED),
+            Decoder::Zlib(decoder) => feed(decoder).map(|()| Some(take(decoder.get_mut()).into())),
+            Decoder::RawDeflate(decoder) => feed(decoder).map(|()| Some(take(decoder.get_mut()).into())),
+            Decoder::AnyDeflate | Decoder::Unsupported => Err(FAILED),
         }
     }
 }

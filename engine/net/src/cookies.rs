@@ -3,12 +3,13 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cookie::SameSite;
-use cookie::time::OffsetDateTime;
+use cookie::time::{Duration, OffsetDateTime};
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
 use tokio::sync::watch;
 use url::{Host, Url};
 
 const MAX_NAME_AND_VALUE: usize = 4096;
+const MAX_LIFETIME: Duration = Duration::days(400);
 
 /// A stored cookie, as automation sees it.
 #[derive(Clone, PartialEq, Debug)]
@@ -139,7 +140,10 @@ impl CookieJar {
 
     /// Stores what a `Set-Cookie` header or a script sets, unless the standard says to ignore it.
     pub fn receive(&self, url: &Url, text: &str, access: CookieAccess) {
-        let Some(cookie) = parse(text, url) else { return };
+        let Some(mut cookie) = parse(text, url) else { return };
+        if let CookieExpiration::AtUtc(time) = &mut cookie.expires {
+            *time = (*time).min(OffsetDateTime::now_utc() + MAX_LIFETIME);
+        }
         let is_secure = cookie.secure() == Some(true);
         let for_suffix = RawCookie::domain(&cookie).filter(|&domain| Some(domain) != url.host_str());
         let is_refused = cookie.name().len() + cookie.value().len() > MAX_NAME_AND_VALUE

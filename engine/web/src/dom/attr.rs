@@ -42,8 +42,14 @@ impl Attr {
     }
 
     #[set]
-    fn set_value(&self, value: String) {
+    fn set_value(&self, realm: Realm, value: Value) -> Result<()> {
+        let (element, name) = (dom().attr(self.id).element, dom().attr(self.id).name.local.clone());
+        let value = match element {
+            Some(element) => crate::security::trusted_types::attribute_value(realm, element, &name, value)?,
+            None => value.to_text(realm)?,
+        };
         write(|dom| dom.set_attr_value(self.id, value));
+        Ok(())
     }
 
     #[get]

@@ -22,6 +22,7 @@ pub struct Performance {
     milestones: RefCell<Vec<(&'static str, f64)>>,
     resource_count: Cell<u32>,
     resource_limit: Cell<u32>,
+    resource_overflow: RefCell<Vec<Gc<PerformanceEntry>>>,
 }
 
 impl Performance {
@@ -88,6 +89,7 @@ impl GlobalScope {
             milestones,
             resource_count: Cell::new(0),
             resource_limit: Cell::new(resource::DEFAULT_BUFFER_SIZE),
+            resource_overflow: RefCell::default(),
         })
     }
 }

@@ -4,6 +4,7 @@ use super::Performance;
 use super::entries::PerformanceEntry;
 use crate::event_loop::clock;
 use crate::fetch::{Destination, Exchange, Requester};
+use crate::html::event_handlers::event_handlers;
 use crate::prelude::*;
 
 pub(super) const DEFAULT_BUFFER_SIZE: u32 = 250;
@@ -61,10 +62,7 @@ pub(crate) fn note_resource(exchange: &Exchange) {
         decoded_size: progress.decoded_size * shown,
     };
     let (performance, entry) = (GlobalScope::performance(window.upcast()), Gc::new(entry).upcast::<PerformanceEntry>());
-    if performance.resource_count.get() < performance.resource_limit.get() {
-        performance.resource_count.update(|count| count + 1);
-        performance.entries.borrow_mut().push(entry.clone());
-    }
+    Performance::buffer_resource(&performance, entry.clone());
     performance.tell_observers(&entry);
 }
 
@@ -83,6 +81,38 @@ getters!(PerformanceResourceTiming, |entry| {
     encodedBodySize: entry.encoded_size,
     decodedBodySize: entry.decoded_size,
 });
+
+impl Performance {
+    fn has_room(&self) -> bool {
+        self.resource_count.get() < self.resource_limit.get()
+    }
+
+    /// <https://w3c.github.io/resource-timing/#dfn-add-a-performanceresourcetiming-entry>
+    fn buffer_resource(this: &Gc<Self>, entry: Gc<PerformanceEntry>) {
+        let mut overflow = this.resource_overflow.borrow_mut();
+        if overflow.is_empty() && this.has_room() {
+            this.resource_count.update(|count| count + 1);
+            return this.entries.borrow_mut().push(entry);
+        }
+        overflow.push(entry);
+        if overflow.len() == 1 {
+            let performance = this.clone();
+            this.scope.queue_task(move || Performance::offer_overflow(&performance));
+        }
+    }
+
+    /// Gives the page a chance to make room, and drops what then does not fit.
+    fn offer_overflow(this: &Gc<Self>) {
+        if !this.has_room() {
+            Event::fire(this, "resourcetimingbufferfull", EventInit::PLAIN);
+        }
+        for entry in this.resource_overflow.take().into_iter().take_while(|_| this.has_room()) {
+            Performance::buffer_resource(this, entry);
+        }
+    }
+}
+
+extend!(Performance, |members| event_handlers(members, &["resourcetimingbufferfull"]));
 
 #[interface]
 impl Performance {

@@ -15,6 +15,7 @@ type Specifiers = BTreeMap<String, Option<Url>>;
 struct ImportMap {
     /// By URL prefix. The top-level imports have the empty one.
     scopes: RefCell<BTreeMap<String, Specifiers>>,
+    integrity: RefCell<BTreeMap<Url, String>>,
 }
 
 /// <https://html.spec.whatwg.org/#resolving-a-url-like-module-specifier>
@@ -38,6 +39,11 @@ pub(super) fn register(window: &Window, text: &str) {
     let scoped = json.get("scopes").and_then(Json::as_object).into_iter().flatten();
     let scoped = scoped.filter_map(|(prefix, imports)| Some((String::from(base.join(prefix).ok()?), imports)));
     let map = window.attached("import map", ImportMap::default);
+    for (key, metadata) in json.get("integrity").and_then(Json::as_object).into_iter().flatten() {
+        if let Some((url, metadata)) = as_url(key, &base).zip(metadata.as_str()) {
+            map.integrity.borrow_mut().entry(url).or_insert_with(|| metadata.into());
+        }
+    }
     for (prefix, imports) in json.get("imports").map(|imports| (String::new(), imports)).into_iter().chain(scoped) {
         let mut scopes = map.scopes.borrow_mut();
         let specifiers = scopes.entry(prefix).or_default();
@@ -68,4 +74,8 @@ pub(super) fn resolve(scope: &GlobalScope, specifier: &str, base: &Url) -> Optio
         }
         None => url,
     }
+}
+
+pub(super) fn integrity_of(scope: &GlobalScope, url: &Url) -> Option<String> {
+    scope.attachment::<ImportMap>("import map")?.integrity.borrow().get(url).cloned()
 }

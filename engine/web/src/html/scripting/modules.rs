@@ -63,9 +63,12 @@ pub(super) fn load_for_element(window: &Window, request: Request) -> impl Future
 fn request_for(scope: &GlobalScope, url: Url) -> Request {
     let options = options_of(scope);
     let of_element = options.of_elements.borrow_mut().remove(&url);
-    of_element
-        .unwrap_or_else(|| Request { nonce: options.nonce.borrow().clone(), ..Request::new(url, Destination::Script) })
-        .for_module()
+    let mut request = of_element
+        .unwrap_or_else(|| Request { nonce: options.nonce.borrow().clone(), ..Request::new(url, Destination::Script) });
+    if request.integrity.is_empty() {
+        request.integrity = super::import_map::integrity_of(scope, &request.url).unwrap_or_default();
+    }
+    request.for_module()
 }
 
 async fn fetch_source(realm: &Held<Realm>, url: &str) -> Option<(Url, String)> {

@@ -16,6 +16,7 @@ impl HTMLInputElement {
     pub(super) fn change_checkedness(&self, is_checked: bool) {
         if self.is_checked.replace(is_checked) != is_checked {
             self.update_group();
+            self.uncheck_rivals();
             states::refresh(self.id);
         }
     }

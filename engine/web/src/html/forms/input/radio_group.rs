@@ -31,7 +31,8 @@ static BY_FORM_ID: Local<RefCell<FxHashMap<String, Radios>>> = Local::new(RefCel
 pub(super) struct RadioGroup {
     members: RefCell<Radios>,
     required: RefCell<BTreeSet<NodeId>>,
-    checked: Cell<Option<NodeId>>,
+    /// Several only where they came together outside any form and document.
+    checked: RefCell<BTreeSet<NodeId>>,
     /// What the members' states were last made to fit: whether one is checked, and whether the value is missing.
     shown: Cell<(bool, bool)>,
 }
@@ -41,38 +42,33 @@ impl RadioGroup {
         self.members.borrow().values().filter_map(WeakGc::upgrade).collect()
     }
 
-    fn checked(&self) -> Option<Gc<HTMLInputElement>> {
-        self.members.borrow().get(&self.checked.get()?)?.upgrade()
+    fn checked(&self) -> Vec<Gc<HTMLInputElement>> {
+        let members = self.members.borrow();
+        self.checked.borrow().iter().filter_map(|radio| members.get(radio)?.upgrade()).collect()
+    }
+
+    fn has_checked(&self) -> bool {
+        !self.checked.borrow().is_empty()
     }
 
     fn is_missing_value(&self) -> bool {
-        self.checked.get().is_none() && !self.required.borrow().is_empty()
+        !self.has_checked() && !self.required.borrow().is_empty()
     }
 
     fn remove(&self, radio: NodeId) {
         self.members.borrow_mut().remove(&radio);
         self.required.borrow_mut().remove(&radio);
-        self.checked.update(|checked| checked.filter(|&checked| checked != radio));
+        self.checked.borrow_mut().remove(&radio);
     }
 
-    /// Takes in a radio button as it now is, and unchecks its rival.
-    fn insert(self: &Rc<Self>, radio: &Gc<HTMLInputElement>) {
-        self.remove(radio.id);
+    fn insert(&self, radio: &Gc<HTMLInputElement>) {
         self.members.borrow_mut().insert(radio.id, radio.downgrade());
         self.required.borrow_mut().extend(radio.has(&local_name!("required")).then_some(radio.id));
-        if radio.checked() {
-            // A rival may have left in the same batch of changes.
-            let rival = self.checked().filter(|rival| rival.due_group().is_some_and(|due| Rc::ptr_eq(&due, self)));
-            self.checked.set(Some(radio.id));
-            if let Some(rival) = rival {
-                rival.is_checked.set(false);
-                states::refresh(rival.id);
-            }
-        }
+        self.checked.borrow_mut().extend(radio.checked().then_some(radio.id));
     }
 
     fn show(&self) {
-        let status = (self.checked.get().is_some(), self.is_missing_value());
+        let status = (self.has_checked(), self.is_missing_value());
         if self.shown.replace(status) != status {
             self.members().iter().for_each(|radio| states::refresh(radio.id));
         }
@@ -112,6 +108,20 @@ impl HTMLInputElement {
         if old.as_ref().map(Rc::as_ptr) != new.as_ref().map(Rc::as_ptr) {
             states::refresh(self.id);
         }
+        if new.is_some() && (self.is_connected() || form_owner(&dom(), self.id).is_some()) {
+            self.uncheck_rivals();
+        }
+    }
+
+    pub(super) fn uncheck_rivals(&self) {
+        let Some(group) = self.radio_group.borrow().clone().filter(|_| self.checked()) else { return };
+        // One may have left in the same batch of changes.
+        let stays = |other: &Gc<HTMLInputElement>| other.due_group().is_some_and(|due| Rc::ptr_eq(&due, &group));
+        for rival in group.checked().iter().filter(|other| other.id != self.id && stays(other)) {
+            rival.is_checked.set(false);
+            group.checked.borrow_mut().remove(&rival.id);
+            states::refresh(rival.id);
+        }
     }
 
     /// Includes this input, whatever its type.
@@ -126,7 +136,7 @@ impl HTMLInputElement {
 
     pub fn checked_in_group(&self) -> Option<Gc<HTMLInputElement>> {
         match &*self.radio_group.borrow() {
-            Some(group) => group.checked(),
+            Some(group) => group.members.borrow().get(group.checked.borrow().last()?)?.upgrade(),
             None => self.checked().then(|| node(self.id).upcast()),
         }
     }
