@@ -47,6 +47,7 @@ pub fn computed_value(element: &Gc<Element>, property: &str) -> String {
 }
 
 type Names = Rc<[Cow<'static, str>]>;
+type NamedStyle = (Arc<ComputedValues>, Names);
 
 fn names_in(values: &ComputedValues) -> Names {
     static LONGHANDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -71,7 +72,7 @@ impl ComputedStyle {
     /// The longhands, and then the custom properties.
     pub fn names(&self) -> Names {
         /// Script reads the names one by one, so those of the last style are kept.
-        static LAST: Local<RefCell<Option<(Arc<ComputedValues>, Names)>>> = Local::new(RefCell::default);
+        static LAST: Local<RefCell<Option<NamedStyle>>> = Local::new(RefCell::default);
         let Some(values) = self.values() else { return Names::default() };
         let mut last = LAST.get().borrow_mut();
         last.take_if(|(known, _)| !Arc::ptr_eq(known, &values));
