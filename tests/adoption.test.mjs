@@ -142,6 +142,23 @@ test('an answer that the test holds back reaches a real load, once', async (t) =
   assert.equal(held.length, 1);
 });
 
+test('a chunk that the app imports as it starts is checked too, and a slow one is not waited for', async (t) => {
+  const chunk = { text: 'one', delayMs: 0, requests: 0 };
+  const serve = (_, response) => setTimeout(() => {
+    chunk.requests++;
+    response.writeHead(200, { 'content-type': 'text/javascript' }).end(`export default '${chunk.text}'`);
+  }, chunk.delayMs);
+  const app = await learn(t, `import('/chunk.js').then((module) => show(module.default))`, { routes: { '/chunk.js': serve } });
+  for (const text of ['one', 'two']) {
+    Object.assign(chunk, { text, requests: 0 });
+    assert.equal((await app.visit())[0], text);
+    assert.equal(chunk.requests, 1);
+  }
+  chunk.delayMs = 1500;
+  const after = async (page) => assert.equal(await page.locator('p').textContent(), '');
+  await expect.poll(() => app.visit({ after }), { timeout: 30_000 }).toEqual(['two', true]);
+});
+
 test('a second goto replaces one that waits for the server', async (t) => {
   let onAsked;
   const front = (_, response) => (onAsked ? onAsked() : response.writeHead(200, { 'content-type': 'text/html' }).end('<p>up'));

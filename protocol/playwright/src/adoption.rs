@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use sha2::{Digest, Sha256};
-use tine_driver::replay::{Answers, OfflineBoot, Recorder, Recording};
+use tine_driver::replay::{Answers, Extent, OfflineBoot, Recorder, Recording};
 use tine_web::browser::Milestone;
-use tine_web::event_loop::{Gate, GateHold, clock};
+use tine_web::event_loop::{self, Gate, GateHold, clock};
 use tine_web::fetch::{Embargo, Retold};
 
 use crate::context::{self, Options};
@@ -17,8 +17,14 @@ const MAX_AGE_MS: f64 = 60_000.0;
 /// A test may hold an answer back until the page has got somewhere, so a silent server means a real load.
 const MAX_SILENCE: Duration = Duration::from_secs(1);
 
+/// For what comes after `load`. With a slower server, a test can count on seeing the page without it.
+const MAX_LATE_SILENCE: Duration = Duration::from_millis(40);
+
 /// Every time zone's date changes at a multiple of this.
 const DATE_STEP_MS: f64 = 15.0 * 60_000.0;
+
+const CHANGED: &str = "the server's answers have changed";
+const SLOW_CHUNK: &str = "a script that follows the load was slow to come";
 
 /// Stands for context options and a first URL, for which the daemon may have a template.
 #[derive(Serialize, Deserialize, Clone, PartialEq, Eq, Hash)]
@@ -74,6 +80,8 @@ struct Adoption {
     options: RefCell<String>,
     /// Until the first `goto`, with whether the daemon wants a lesson.
     report: RefCell<Option<(Report, bool)>>,
+    /// A first load that is past `load`, and whose scripts are still coming.
+    recording: RefCell<Option<RealLoad>>,
     /// Dropped to end a verification early.
     patience: RefCell<Option<GateHold>>,
     /// Closed during a verification, so that a later `goto` still begins after the first.
@@ -142,6 +150,7 @@ pub(crate) fn note_call(kind: &str, method: &str, params: &str) {
     let adoption = ADOPTION.get();
     let is_first = || adoption.boot.borrow().is_none() || adoption.report.borrow().is_some();
     match method {
+        "close" | "goto" | "reload" if adoption.recording.borrow().is_some() => end_recording(),
         _ if adoption.report.borrow().is_none() && adoption.boot.borrow().is_none() => {}
         "newContext" => drop(adoption.options.replace(params.into())),
         "goto" if is_first() => {}
@@ -158,20 +167,42 @@ pub(crate) struct RealLoad {
     report: Report,
     outcome: FirstLoad,
     recorder: Option<(Rc<Recorder>, Url)>,
+    takes_late_scripts: bool,
     context: Rc<Context>,
 }
 
 impl RealLoad {
-    /// A load that has ended before `load` teaches nothing.
-    pub fn finish(mut self, frame: &Frame) {
+    /// A load that has ended before `load` teaches nothing. Another is recorded until its scripts have come.
+    pub fn finish(mut self, frame: &Rc<Frame>) {
         Embargo::of(&self.context).lift();
-        let recorder = self.recorder.filter(|_| tine_driver::navigation::has_reached(frame, Milestone::Load));
-        let lesson = recorder.and_then(|(recorder, url)| {
+        self.recorder.take_if(|_| !tine_driver::navigation::has_reached(frame, Milestone::Load));
+        let Some((recorder, _)) =
+            self.recorder.clone().filter(|(recorder, _)| self.takes_late_scripts && recorder.awaits_script())
+        else {
+            return self.report();
+        };
+        ADOPTION.get().recording.replace(Some(self));
+        event_loop::spawn(async move {
+            let mut count = None;
+            while recorder.awaits_script() && count.replace(recorder.count()) != count {
+                tine_net::sleep(MAX_LATE_SILENCE).await;
+                tine_driver::let_page_finish().await;
+            }
+            end_recording();
+        });
+    }
+
+    fn report(mut self) {
+        let lesson = self.recorder.and_then(|(recorder, url)| {
             Some(Lesson { options: ADOPTION.get().options.take(), url, recording: recorder.finish()? })
         });
         self.outcome.lesson = lesson.and_then(|lesson| serde_json::to_string(&lesson).ok());
         (self.report)(self.outcome);
     }
+}
+
+fn end_recording() {
+    ADOPTION.get().recording.take().into_iter().for_each(RealLoad::report);
 }
 
 pub(crate) enum Start {
@@ -182,12 +213,12 @@ pub(crate) enum Start {
 }
 
 /// Resolves once the server has been silent for too long, or at the limit, which 0 turns off.
-async fn silence(has_heard: &Cell<bool>, limit_ms: f64) {
+async fn silence(has_heard: &Cell<bool>, longest: Duration, limit_ms: f64) {
     let limit = Duration::try_from_secs_f64(limit_ms / 1000.0).ok().filter(|limit| !limit.is_zero());
     let started = Instant::now();
     while let Some(left) = limit.unwrap_or(Duration::MAX).checked_sub(started.elapsed()) {
         // The running clock stands still during a verification.
-        tine_net::sleep(left.min(MAX_SILENCE)).await;
+        tine_net::sleep(left.min(longest)).await;
         if !has_heard.take() {
             return;
         }
@@ -224,19 +255,26 @@ async fn verify(
     let (started, has_heard, given_up, _turn) =
         (Instant::now(), Cell::new(false), Gate::default(), adoption.turn.hold());
     adoption.patience.replace(Some(given_up.hold()));
-    let is_same = futures::select_biased! {
-        is_same = boot.offline.verify(answers, &has_heard).fuse() => Some(is_same),
-        () = given_up.opened().fuse() => None,
-        () = silence(&has_heard, limit_ms).fuse() => None,
+    let mut compare = async |extent, longest_silence| {
+        has_heard.set(false);
+        futures::select_biased! {
+            is_same = boot.offline.verify(answers, extent, &has_heard).fuse() => Some(is_same),
+            () = given_up.opened().fuse() => None,
+            () = silence(&has_heard, longest_silence, limit_ms).fuse() => None,
+        }
+    };
+    let refusal = match compare(Extent::Load, MAX_SILENCE).await {
+        None => Some(("the server has held an answer back", false)),
+        Some(false) => Some((CHANGED, true)),
+        Some(true) => match compare(Extent::Whole, MAX_LATE_SILENCE).await {
+            None => Some((SLOW_CHUNK, true)),
+            Some(is_same) => (!is_same).then_some((CHANGED, true)),
+        },
     };
     progress.spend(started.elapsed().as_secs_f64() * 1000.0);
     let boot = waiting()?;
-    let flaw = *boot.offline.flaw.borrow();
-    match is_same {
-        Some(true) if flaw.is_none() => Ok(boot),
-        Some(_) => Err(("the server's answers have changed".into(), true)),
-        None => Err(("the server has held an answer back".into(), false)),
-    }
+    let refusal = refusal.or(boot.offline.flaw.borrow().map(|_| (CHANGED, true)));
+    refusal.map_or(Ok(boot), |(reason, is_stale)| Err((reason.into(), is_stale)))
 }
 
 /// Comes before each `goto`. `is_plain` is false for one that a template would not have repeated.
@@ -262,8 +300,9 @@ pub(crate) async fn start(call: &Call, url: &Url, is_plain: bool) -> Result<Star
             let context = progress.page.context.clone();
             answers.lend_to(&context);
             let recorder = wants_lesson.then(|| (Recorder::start(&progress.page), url.clone()));
+            let takes_late_scripts = refusal != SLOW_CHUNK;
             let outcome = FirstLoad { name, refusal: Some(refusal), is_boot_stale, lesson: None };
-            Ok(Start::Real(Some(Box::new(RealLoad { report, outcome, recorder, context }))))
+            Ok(Start::Real(Some(Box::new(RealLoad { report, outcome, recorder, takes_late_scripts, context }))))
         }
     }
 }

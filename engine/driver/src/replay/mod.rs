@@ -9,4 +9,4 @@ mod verification;
 
 pub use offline::{OfflineBoot, Utterance};
 pub use recording::{Recorder, Recording};
-pub use verification::Answers;
+pub use verification::{Answers, Extent};

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use tine_js::{Held, Realm, StackFrame};
 use tine_net::NetError;
 use tine_web::browser::{self, BrowserEvent, Context, Milestone};
-use tine_web::fetch::{Embargo, Request, Requester, ResponseHead, Retold};
+use tine_web::fetch::{Embargo, OpenRequests, Request, Requester, ResponseHead, Retold};
 use tine_web::html::rendering;
 use url::Url;
 
@@ -31,6 +31,8 @@ pub(super) struct Asked {
     pub request: tine_net::Request,
     pub head: ResponseHead,
     pub body: Bytes,
+    /// A real load has reached `load` without it.
+    pub is_late: bool,
 }
 
 pub struct OfflineBoot {
@@ -71,6 +73,12 @@ impl OfflineBoot {
             boot.spoil("its load needs a request that cannot be recorded");
         }
         boot.run_what_is_due().await;
+        // The recording has the chunks that the app imports as it starts, and `load` does not wait for those.
+        let open = page.state.get::<OpenRequests>();
+        while !open.all.is_open() && progress.race(open.all.opened()).await.is_ok() {
+            boot.run_what_is_due().await;
+        }
+        boot.asked.borrow_mut().sort_by_key(|asked| asked.is_late);
         tine_web::cssom_view::page_areas(page);
         if tine_web::random_draws() != draws {
             boot.spoil("it draws from crypto");
@@ -116,7 +124,13 @@ impl OfflineBoot {
                 boot.spoil("its load needs a request that cannot be recorded");
                 return Some(Box::pin(std::future::ready(Err(NetError::FAILED))));
             };
-            boot.asked.borrow_mut().push(Asked { request: request.clone(), head: head.clone(), body: body.clone() });
+            let is_late = recording.is_late(&request.url);
+            boot.asked.borrow_mut().push(Asked {
+                request: request.clone(),
+                head: head.clone(),
+                body: body.clone(),
+                is_late,
+            });
             Some(Box::pin(std::future::ready(Ok(head.into_response(body.into())))))
         })));
     }

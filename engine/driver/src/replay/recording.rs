@@ -7,7 +7,7 @@ use bytes::Bytes;
 use http::{HeaderName, HeaderValue, Method, StatusCode, Version};
 use serde::{Deserialize, Serialize};
 use tine_net::Source;
-use tine_web::browser::{self, BrowserEvent, Id};
+use tine_web::browser::{self, BrowserEvent, Id, Milestone};
 use tine_web::fetch::{Destination, Exchange, Request, Requester, ResponseHead};
 use url::{Position, Url};
 
@@ -24,6 +24,8 @@ struct Entry {
     /// The values, like the body, are in Base64.
     headers: Vec<(String, String)>,
     body: String,
+    /// It came after `load`.
+    is_late: bool,
 }
 
 /// By URL.
@@ -47,8 +49,12 @@ impl Recording {
         self.0.contains_key(key(url))
     }
 
+    pub(super) fn is_late(&self, url: &Url) -> bool {
+        self.0.get(key(url)).is_some_and(|entry| entry.is_late)
+    }
+
     pub(super) fn answer(&self, url: &Url) -> Option<(ResponseHead, Bytes)> {
-        let Entry { status, status_text, is_http2, headers, body } = self.0.get(key(url))?;
+        let Entry { status, status_text, is_http2, headers, body, .. } = self.0.get(key(url))?;
         let header = |(name, value): &(String, String)| {
             HeaderName::try_from(name).ok().zip(HeaderValue::try_from(BASE64_STANDARD.decode(value).ok()?).ok())
         };
@@ -67,6 +73,10 @@ impl Recording {
 /// Records a page's load until it is dropped.
 #[derive(Default)]
 pub struct Recorder {
+    /// The scripts that are on their way.
+    awaited: RefCell<FxHashSet<Id>>,
+    /// How many were done at `load`.
+    on_time: Cell<Option<usize>>,
     open: RefCell<FxHashMap<Id, (ResponseHead, Vec<Bytes>)>>,
     done: RefCell<Vec<(ResponseHead, Vec<Bytes>)>>,
 }
@@ -84,7 +94,30 @@ impl Recorder {
         recorder
     }
 
+    /// Whether a script is on its way, such as a chunk that an app imports as it starts.
+    pub fn awaits_script(&self) -> bool {
+        !self.awaited.borrow().is_empty()
+    }
+
+    pub fn count(&self) -> usize {
+        self.done.borrow().len()
+    }
+
     fn note(&self, event: BrowserEvent) {
+        match event {
+            BrowserEvent::Reached { frame, milestone: Milestone::Load } if frame.parent().is_none() => {
+                self.on_time.update(|count| count.or(Some(self.count())))
+            }
+            BrowserEvent::RequestSent { exchange: Exchange { id, request, .. }, .. }
+                if is_resource(request) && request.destination == Destination::Script =>
+            {
+                self.awaited.borrow_mut().insert(*id);
+            }
+            BrowserEvent::RequestFinished(exchange) | BrowserEvent::RequestFailed { exchange, .. } => {
+                self.awaited.borrow_mut().remove(&exchange.id);
+            }
+            _ => {}
+        }
         let is_wanted = |exchange: &Exchange, head: &ResponseHead| {
             is_resource(&exchange.request) && matches!(head.source, Source::Server(_))
         };
@@ -110,14 +143,18 @@ impl Recorder {
 
     pub fn finish(&self) -> Option<Recording> {
         let done = self.done.take();
-        let entry = |(head, chunks): (ResponseHead, Vec<Bytes>)| {
+        let entry = |(index, (head, chunks)): (usize, (ResponseHead, Vec<Bytes>))| {
+            let is_late = self.on_time.get().is_some_and(|count| index >= count);
             let headers =
                 head.headers.iter().map(|(name, value)| (name.to_string(), BASE64_STANDARD.encode(value))).collect();
             let (status, is_http2, body) =
                 (head.status.as_u16(), head.version == Version::HTTP_2, BASE64_STANDARD.encode(chunks.concat()));
-            (key(&head.url).to_owned(), Entry { status, status_text: head.status_text, is_http2, headers, body })
+            (
+                key(&head.url).to_owned(),
+                Entry { status, status_text: head.status_text, is_http2, headers, body, is_late },
+            )
         };
         let size: usize = done.iter().flat_map(|(_, chunks)| chunks).map(Bytes::len).sum();
-        (size <= MAX_BYTES).then(|| Recording(done.into_iter().rev().map(entry).collect()))
+        (size <= MAX_BYTES).then(|| Recording(done.into_iter().enumerate().rev().map(entry).collect()))
     }
 }

@@ -21,9 +21,17 @@ fn may_differ(name: &HeaderName) -> bool {
 #[derive(Default)]
 pub struct Answers(Vec<Live>);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// What `load` waits for.
+    Load,
+    /// Also the chunks that the app imports as it starts.
+    Whole,
+}
+
 impl Asked {
     fn is_repeated_by(&self, live: &Live) -> bool {
-        let Some((head, body)) = live.whole() else { return false };
+        let Some((head, is_expected)) = live.whole() else { return false };
         let lasting = |head: &ResponseHead| {
             head.headers
                 .iter()
@@ -32,27 +40,31 @@ impl Asked {
                 .collect::<Vec<_>>()
         };
         // A page reads no body of a redirect or of a resource that has failed, so none was recorded.
-        let has_same_body = body == self.body || self.body.is_empty() && !head.status.is_success();
+        let has_same_body = is_expected || self.body.is_empty() && !head.status.is_success();
         head.status == self.head.status && lasting(head) == lasting(&self.head) && has_same_body
     }
 }
 
 impl OfflineBoot {
-    /// Whether all answers are the recorded ones. It stops at the first stage that differs, and may be dropped at any time.
-    pub async fn verify(&self, Answers(answers): &mut Answers, has_heard: &Cell<bool>) -> bool {
+    /// Whether all answers up to that point are the recorded ones. It stops at the first stage that differs, and may be
+    /// dropped at any time.
+    pub async fn verify(&self, Answers(answers): &mut Answers, extent: Extent, has_heard: &Cell<bool>) -> bool {
+        let count = self.asked.borrow().partition_point(|asked| extent == Extent::Whole || !asked.is_late);
         let ask = |asked: &Asked| {
             let (page, request) = (self.page.clone(), asked.request.clone());
-            Live::new(request.clone(), async move {
+            Live::new(request.clone(), asked.body.clone(), async move {
                 let network = Network::of(&page.context);
                 let client = network.client(&page.emulation.borrow());
                 client.send(request).await
             })
         };
-        while answers.len() < self.asked.borrow().len() {
+        while answers.len() < count {
             // The server must have given a document, or a redirect, before it is asked for what follows from that.
             let leads_on = |asked: &Asked| asked.head.status.is_redirection() || asked.head.essence() == "text/html";
             let done = answers.len();
-            answers.extend(self.asked.borrow()[done..].split_inclusive(leads_on).next().into_iter().flatten().map(ask));
+            answers.extend(
+                self.asked.borrow()[done..count].split_inclusive(leads_on).next().into_iter().flatten().map(ask),
+            );
             join_all(answers[done..].iter_mut().map(|live| live.complete(has_heard))).await;
             if !self.asked.borrow().iter().zip(&*answers).skip(done).all(|(asked, live)| asked.is_repeated_by(live)) {
                 return false;
