@@ -39,6 +39,12 @@ pub fn start_group_tied_to(lifeline: &OwnedFd) -> io::Result<()> {
     Ok(())
 }
 
+pub fn ignore(signal: Signal) -> io::Result<()> {
+    // SAFETY: it installs no handler.
+    unsafe { nix::sys::signal::signal(signal, nix::sys::signal::SigHandler::SigIgn) }?;
+    Ok(())
+}
+
 /// Ends the process at once. Destructors would only copy the pages that they free.
 pub fn exit(status: i32) -> ! {
     // SAFETY: `_exit` has no preconditions.

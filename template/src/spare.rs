@@ -4,12 +4,19 @@ use std::io::{PipeWriter, Write};
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::prctl;
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getpid, getppid};
 
 use crate::messages::{Errand, Notice, Settings};
 use crate::watchdog::Watchdog;
 use crate::{Channel, connection, link, rehearsal, sources};
+
+const DISMISSAL: Signal = Signal::SIGUSR2;
+
+/// Ends a spare, unless it has taken an errand. If it has not said so yet, the errand goes to another.
+pub fn dismiss(spare: Pid) {
+    let _unless_it_has_ended = kill(spare, DISMISSAL);
+}
 
 pub fn wait_for_errand(template: Pid, errands: Channel, mut taken: PipeWriter, settings: Settings) -> Result<()> {
     // A spare ends with its template, and a fork does not.
@@ -26,6 +33,7 @@ pub fn wait_for_errand(template: Pid, errands: Channel, mut taken: PipeWriter, s
 
     let Some((errand, fds)) = errands.receive()? else { return Ok(()) };
     prctl::set_pdeathsig(None)?;
+    crate::process::ignore(DISMISSAL)?;
     let _ = prctl::set_name(c"tine fork");
     let mut fds = fds.into_iter();
     let link = link::open(fds.next().context("an errand came without its link")?.into())?;

@@ -25,6 +25,9 @@ const RETRY_DELAY: Duration = Duration::from_millis(200);
 /// How long the template compiles for its forks before it looks after its spares again.
 const COMPILE_SLICE: Duration = Duration::from_millis(3);
 
+/// Once the template has compiled for this long, new spares save more than they cost.
+const RENEWAL_THRESHOLD: Duration = Duration::from_millis(6);
+
 pub struct Sockets {
     pub control: Channel,
     pub errands: Channel,
@@ -62,6 +65,8 @@ struct Template {
     exits: SignalFd,
     footprint: Footprint,
     forked: u64,
+    /// Since the spares were last renewed.
+    compiled_for: Duration,
 }
 
 impl Template {
@@ -70,7 +75,17 @@ impl Template {
         child_exit.thread_block()?;
         let exits = SignalFd::with_flags(&child_exit, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
         let (spares, taken, footprint) = (HashSet::new(), std::io::pipe()?, Footprint::new()?);
-        Ok(Template { sockets, settings, spares, refill_at: None, taken, exits, footprint, forked: 0 })
+        Ok(Template {
+            sockets,
+            settings,
+            spares,
+            refill_at: None,
+            taken,
+            exits,
+            footprint,
+            forked: 0,
+            compiled_for: Duration::ZERO,
+        })
     }
 
     /// If the supervisor has let go of the template, `run` is about to see that.
@@ -97,12 +112,26 @@ impl Template {
                     Ok(Some((request, fds))) => self = self.derive(request, fds)?,
                     _ => return Ok(()),
                 },
-                _ => has_notes = has_notes && !tine_js::precompile::follow_notes(COMPILE_SLICE),
+                _ => has_notes = has_notes && !self.compile()?,
             }
             if self.refill_at.is_some_and(|time| time <= Instant::now()) {
                 self = self.refill();
             }
         }
+    }
+
+    /// Returns whether it has done all that its forks have asked for.
+    fn compile(&mut self) -> Result<bool> {
+        let (is_done, work) = tine_js::precompile::follow_notes(COMPILE_SLICE);
+        self.compiled_for += work;
+        if is_done && self.compiled_for >= RENEWAL_THRESHOLD {
+            self.compiled_for = Duration::ZERO;
+            tine_js::precompile::tidy_up();
+            tine_js::fork::retire_threads()?;
+            self.spares.drain().for_each(spare::dismiss);
+            self.refill_in(Duration::ZERO);
+        }
+        Ok(is_done)
     }
 
     fn note_taken(&mut self) -> Result<()> {

@@ -38,6 +38,8 @@ pub(crate) fn configure_process() {
     set_count(c"numberOfGCMarkers", 1);
     // A full collection makes a fork copy every page of its template's heap.
     set_count(c"smallHeapSize", 64 << 20);
+    // A test ends before it would pay to optimise any but its very hottest code.
+    optimise_after(150_000, 30_000);
 }
 
 /// Ends the engine's helper threads, which come back on demand, and waits until the process has one thread.
@@ -85,20 +87,29 @@ pub fn separate_from_parent() -> io::Result<()> {
 /// Set in a process that will not fork again, and so may have threads that never stop.
 pub(crate) static IS_LEAF: AtomicBool = AtomicBool::new(false);
 
-/// Runs in a fork that will serve a client. A long-lived one gets all compilers. Any other keeps the optimised code
-/// that exists and compiles no more, as it ends before that work would pay.
+/// Runs in a fork that will serve a client. A long-lived one gets all compilers, and uses them as a browser would.
 pub fn become_leaf(is_long_lived: bool) {
     IS_LEAF.store(true, Ordering::Relaxed);
     if is_long_lived {
+        optimise_after(1000, 1000);
         return set_flag(c"useFTLJIT", true);
     }
-    set_flag(c"useDFGJIT", false);
     // A compiler thread costs more to start and to wake than the baseline compiler's work.
     set_flag(c"useConcurrentJIT", false);
     // Most tests end before they have allocated this much. Others then collect only what is new.
     set_count(c"gcMaxHeapSize", 12 << 20);
-    set_count(c"minimumOptimizationDelay", 200);
-    set_count(c"maximumOptimizationDelay", 200);
-    // SAFETY: as in `set_flag`.
-    unsafe { sys::jsc_options_set_int(c"thresholdForOptimizeAfterWarmUp".as_ptr(), 100_000_000) };
+}
+
+/// Sets how hot a function must be to be optimised, and how often it stops to note the types that it has seen.
+/// A turn of a loop counts 1, and a call 15.
+fn optimise_after(threshold: i32, interval: i32) {
+    for (name, count) in [
+        (c"thresholdForOptimizeAfterWarmUp", threshold),
+        (c"thresholdForOptimizeAfterLongWarmUp", threshold),
+        (c"maximumExecutionCountsBetweenCheckpointsForBaseline", interval),
+    ] {
+        // SAFETY: as in `set_flag`.
+        let known = unsafe { sys::jsc_options_set_int(name.as_ptr(), count) };
+        assert!(known != 0, "JavaScriptCore has no option {name:?}");
+    }
 }

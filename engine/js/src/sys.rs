@@ -143,6 +143,7 @@ unsafe extern "C" {
     pub fn JSLock(context: Ptr);
     pub fn JSUnlock(context: Ptr);
     pub fn JSSynchronousGarbageCollectForDebugging(context: Ptr);
+    pub fn JSSynchronousEdenCollectForDebugging(context: Ptr);
     pub fn JSEvaluateScript(context: Ptr, source: Ptr, this: Bits, url: Ptr, line: c_int, thrown: *mut Bits) -> Bits;
     pub fn JSScriptCreateFromString(vm: Ptr, url: Ptr, line: c_int, source: Ptr, message: Ptr, error_line: Ptr) -> Ptr;
     pub fn JSCheckScriptSyntax(context: Ptr, source: Ptr, url: Ptr, line: c_int, thrown: *mut Bits) -> bool;

@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 
 use self::executable::{Executable, Layout, Scope, Tier};
 use crate::fork::set_flag;
-use crate::sys::Bits;
-use crate::{Held, Local};
+use crate::sys::{self, Bits};
+use crate::{Held, Local, Realm};
 
 const MAX_FUNCTIONS: usize = 1 << 20;
 
@@ -26,7 +26,7 @@ const SHORT_SOURCE: usize = 600;
 struct Entry {
     executable: Executable,
     _root: Held,
-    /// That of a closure which the template has. Only the template may use it, as nothing there is ever collected.
+    /// That of a closure which the template has. Only the template may use it, as no old object there is ever collected.
     scope: Option<Scope>,
     /// How far the template has taken it.
     tier: Tier,
@@ -98,16 +98,27 @@ pub fn note_compiled() {
     }
 }
 
-/// Runs in a template, and starts no thread. Returns whether it has followed all notes within the time.
-pub fn follow_notes(limit: Duration) -> bool {
-    let Some(catalogue) = &mut *CATALOGUE.get().borrow_mut() else { return true };
-    let (deadline, mut index) = (Instant::now() + limit, 0);
+/// Runs in a template, and starts no thread. Returns whether it has followed all notes within the limit, and how long
+/// it has compiled.
+pub fn follow_notes(limit: Duration) -> (bool, Duration) {
+    let Some(catalogue) = &mut *CATALOGUE.get().borrow_mut() else { return (true, Duration::ZERO) };
+    let (mut work, mut index) = (Duration::ZERO, 0);
     set_flag(c"useGC", false);
-    while index < catalogue.entries.len() && !(catalogue.follow_note(index) && Instant::now() > deadline) {
+    while index < catalogue.entries.len() && work < limit {
+        work += catalogue.follow_note(index);
         index += 1;
     }
     set_flag(c"useGC", true);
-    index == catalogue.entries.len()
+    (index == catalogue.entries.len(), work)
+}
+
+/// Collects what compiling has left, which would bring each fork's first collection nearer and make it longer. What
+/// the template had before stays. It may start threads.
+pub fn tidy_up() {
+    set_flag(c"sweepSynchronously", true);
+    // SAFETY: a live realm.
+    unsafe { sys::JSSynchronousEdenCollectForDebugging(Realm::pristine().0) };
+    set_flag(c"sweepSynchronously", false);
 }
 
 impl Entry {
@@ -125,13 +136,14 @@ impl Catalogue {
         }
     }
 
-    /// Returns whether there was one.
-    fn follow_note(&mut self, index: usize) -> bool {
+    /// Returns how long that took, if there was one.
+    fn follow_note(&mut self, index: usize) -> Duration {
         let entry = &mut self.entries[index];
         let wanted = Tier::from_note(self.notes.all()[index].load(Ordering::Relaxed)).min(entry.goal());
         if wanted <= entry.tier {
-            return false;
+            return Duration::ZERO;
         }
+        let started = Instant::now();
         let (was, executable, scope) = (std::mem::replace(&mut entry.tier, wanted), entry.executable, entry.scope);
         let inner = executable.compile(scope, wanted);
         for inner in inner.into_iter().filter(|_| was == Tier::Source) {
@@ -141,6 +153,6 @@ impl Catalogue {
                 self.notes.all()[next].store(Tier::Bytecode as u8, Ordering::Relaxed);
             }
         }
-        true
+        started.elapsed()
     }
 }
