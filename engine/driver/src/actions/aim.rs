@@ -1,5 +1,8 @@
 //! Finds the point at which a pointer reaches an element.
 
+use std::pin::pin;
+
+use futures::future::select;
 use tine_layout::{Point, Rect, Vec2};
 use tine_web::cssom_view::{self, ScrollLogicalPosition, viewport_to_page, with_layout};
 use tine_web::dom::Document;
@@ -18,6 +21,9 @@ use crate::states::State;
 /// A sticky bar covers an element in some places of the viewport, and not in others.
 const OTHER_PLACES: [ScrollLogicalPosition; 3] =
     [ScrollLogicalPosition::End, ScrollLogicalPosition::Center, ScrollLogicalPosition::Start];
+
+/// An animation may stand still for a while, without a frame to say so.
+const RETRY_MS: f64 = 100.0;
 
 #[derive(Clone, Default, Debug)]
 pub struct Aim {
@@ -40,12 +46,16 @@ pub(super) struct Target {
     pub point: Point,
 }
 
+fn is_animated(element: NodeId) -> bool {
+    with_frame_owners(element).any(tine_web::css::may_move)
+}
+
 /// Whether nothing is under way that could move the element within a frame.
 fn is_at_rest(page: &Page, element: NodeId) -> bool {
     event_loop::is_idle()
         && !event_loop::has_timer_within(rendering::FRAME_INTERVAL_MS, true)
         && !rendering::has_frame_callbacks(page)
-        && !with_frame_owners(element).any(tine_web::css::may_move)
+        && !is_animated(element)
 }
 
 /// Whether the element is at rest, or has the same box in two frames in a row.
@@ -72,6 +82,9 @@ async fn steady_element(action: &Action<'_>) -> Result<Gc<Node>> {
         let (element, version) = (action.element().await?, dom().version());
         if !is_stable(action.progress, &element).await? {
             action.note_failure("element is not stable");
+            if is_animated(element.id) {
+                action.progress.race(select(pin!(Watch::Frame.changed()), pin!(event_loop::sleep(RETRY_MS)))).await?;
+            }
         } else if version != dom().version()
             && action.locator.fixed().is_none()
             && action.locator.one()? != Some(element.id)

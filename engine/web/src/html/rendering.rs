@@ -57,13 +57,17 @@ struct Schedule {
 static SCHEDULE: Local<Schedule> = Local::new(Schedule::default);
 
 pub fn request_frame() {
-    request_frame_by(f64::INFINITY);
+    request_frame_after(FRAME_INTERVAL_MS);
 }
 
-/// Brings the next frame forward to a time on the running clock, if it would come later.
-pub(crate) fn request_frame_by(time: f64) {
-    let (schedule, last) = (SCHEDULE.get(), SCHEDULE.get().last_frame.get());
-    let due = time.clamp(last + MIN_FRAME_GAP_MS, last + FRAME_INTERVAL_MS).max(schedule.held_until.get());
+pub(crate) fn request_frame_soon() {
+    request_frame_after(MIN_FRAME_GAP_MS);
+}
+
+/// The gap counts from the last frame.
+fn request_frame_after(gap_ms: f64) {
+    let schedule = SCHEDULE.get();
+    let due = (schedule.last_frame.get() + gap_ms).max(schedule.held_until.get());
     if schedule.requested.get().is_none() || due < schedule.due.get() {
         let timer = event_loop::set_timer_for(None, due - clock::running(), run_frame);
         schedule.requested.replace(Some(timer)).into_iter().for_each(Timer::cancel);

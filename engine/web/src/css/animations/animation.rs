@@ -9,6 +9,7 @@ use super::events::AnimationPlaybackEvent;
 use super::signal::Signal;
 use super::timing::{Position, Timing};
 use crate::html::event_handlers::event_handlers;
+use crate::html::rendering::FRAME_INTERVAL_MS;
 use crate::prelude::*;
 use crate::webidl::invalid_state;
 
@@ -79,10 +80,19 @@ impl Animation {
         self.effect()?.target.clone()
     }
 
-    /// Until it ends, if it runs forward to an end.
-    pub(super) fn time_left(&self) -> Option<f64> {
-        Some((self.timing().end() - self.current_time()?) / self.rate.get())
-            .filter(|left| left.is_finite() && *left > 0.0)
+    /// It needs a frame whenever it has an event to fire. Nobody watches the pictures in between, so those come ever
+    /// more seldom, for observers and waiting steps, and not at all if it never ends.
+    pub(super) fn time_to_next_frame(&self) -> f64 {
+        const LONGEST_GAP_MS: f64 = 100.0;
+        let (timing, rate) = (self.timing(), self.rate.get());
+        let Some(time) = self.current_time().filter(|_| rate > 0.0 && !self.pending()) else {
+            return FRAME_INTERVAL_MS;
+        };
+        let to_event = (timing.next_edge(time) - time) / rate;
+        match timing.end().is_finite() && time >= timing.delay {
+            true => to_event.min(((time - timing.delay) / rate).clamp(FRAME_INTERVAL_MS, LONGEST_GAP_MS)),
+            false => to_event,
+        }
     }
 
     pub(super) fn position(&self) -> Position {

@@ -8,13 +8,12 @@ use style::properties::animated_properties::AnimationValueMap;
 
 use super::animation::{Animation, AnimationPlayState};
 use super::cascade::{self, CssKey};
-use super::timing::Phase;
 use crate::css::syntax::wrap;
 use crate::css::update_style;
 use crate::dom::ShadowRoot;
 use crate::dom::tree::dom_cell;
-use crate::event_loop::{Timer, clock};
-use crate::html::rendering::{RenderingStep, Stage, request_frame, request_frame_by};
+use crate::event_loop::{self, Timer, clock};
+use crate::html::rendering::{RenderingStep, Stage, request_frame, request_frame_soon};
 use crate::prelude::*;
 
 /// Timers count whole microseconds, and a frame must not fall just short of an animation's end.
@@ -160,20 +159,16 @@ impl DocumentTimeline {
         }
     }
 
-    /// Asks for frames while an animation that ends is running. An endless one needs them only for its events.
-    fn schedule(&self, window: &Window) {
-        let mut running = self.list();
-        running.retain(|animation| animation.play_state() == AnimationPlayState::Running);
-        if let Some(left) = running.iter().filter_map(|animation| animation.time_left()).reduce(f64::min) {
-            request_frame_by(self.time() + left + ROUNDING_MS);
-        }
-        let wait = running.iter().map(|animation| match animation.timing() {
-            timing if timing.end().is_finite() || animation.position().phase != Phase::Active => 0.0,
-            timing => timing.length() * (1.0 - animation.position().progress),
+    /// Asks for the next frame that a running animation needs.
+    fn schedule(&self) {
+        let running = self.list().into_iter().filter(|animation| animation.play_state() == AnimationPlayState::Running);
+        let wait =
+            running.map(|animation| animation.time_to_next_frame()).reduce(f64::min).filter(|wait| wait.is_finite());
+        let timer = wait.map(|wait| {
+            let due = self.time() + wait + ROUNDING_MS;
+            event_loop::set_timer_for(None, due - clock::running(), request_frame_soon)
         });
-        let timer =
-            wait.reduce(f64::min).filter(|wait| wait.is_finite()).map(|wait| window.set_timer(wait, request_frame));
-        self.wake_up.replace(timer).into_iter().for_each(|old| old.cancel());
+        self.wake_up.replace(timer).into_iter().for_each(Timer::cancel);
     }
 
     /// The animations that have an effect, or will have, on the elements that `picks` picks.
@@ -217,8 +212,8 @@ fn run_frame(window: &Gc<Window>) {
             timeline.animations.borrow_mut().remove(&animation.serial);
         }
     }
-    timeline.schedule(window);
-    crate::event_loop::checkpoint();
+    timeline.schedule();
+    event_loop::checkpoint();
     for (target, event) in timeline.events.take() {
         crate::dom::events::dispatch(&target, &event);
     }

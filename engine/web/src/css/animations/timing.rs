@@ -133,6 +133,14 @@ impl Timing {
         (self.delay + self.active_duration() + self.end_delay).max(0.0)
     }
 
+    /// The first time after `time` at which an iteration or a phase begins or ends.
+    pub fn next_edge(&self, time: f64) -> f64 {
+        let iteration = ((time - self.delay) / self.length() + self.iteration_start).floor();
+        let next_iteration = self.delay + (iteration + 1.0 - self.iteration_start) * self.length();
+        let edges = [self.delay, next_iteration, self.delay + self.active_duration(), self.end()];
+        edges.into_iter().filter(|&edge| edge > time).fold(f64::INFINITY, f64::min)
+    }
+
     pub fn position(&self, time: Option<f64>, is_backward: bool) -> Position {
         let Some(time) = time else { return Position::default() };
         let [start, end] = [0.0, self.active_duration()].map(|edge| (self.delay + edge).clamp(0.0, self.end()));
