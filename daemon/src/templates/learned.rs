@@ -17,7 +17,7 @@ const MAX_BYTES: u64 = 2 << 30;
 /// Those that are only counted, and those that have a template.
 const MAX_BOOTS: usize = 1000;
 
-/// The wait before a boot is learned again doubles each time that its template was of no use.
+/// The wait before a boot is learned again grows eightfold each time that its template was of no use.
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const MAX_DELAY: Duration = Duration::from_secs(300);
 
@@ -46,8 +46,8 @@ impl Default for Boot {
 impl Boot {
     fn is_ready_for_lesson(&self) -> bool {
         let is_due = self.template.as_ref().is_none_or(|(_, made_at)| self.is_stale || made_at.elapsed() > MAX_AGE);
-        let delay = (FIRST_DELAY * (2u32.pow(self.attempts.min(16)) - 1)).min(MAX_DELAY);
-        is_due && !self.is_booting && self.attempted_at.elapsed() >= delay
+        let delay = self.attempts.checked_sub(1).map_or(Duration::ZERO, |more| FIRST_DELAY * 8u32.pow(more.min(4)));
+        is_due && !self.is_booting && self.attempted_at.elapsed() >= delay.min(MAX_DELAY)
     }
 }
 
