@@ -70,7 +70,12 @@ async fn is_stable(progress: &Progress, element: &Node) -> Result<bool> {
             return Ok(frames < 2 || bounds == last);
         }
         rendering::request_frame();
-        progress.race(Watch::Frame.changed()).await?;
+        let rendered = Watch::Frame.changed();
+        // Only the time between the two frames counts.
+        if frames == 0 {
+            rendering::run_requested_frame();
+        }
+        progress.race(rendered).await?;
         let_page_finish().await;
         (last, frames) = (bounds, frames + 1);
     }
