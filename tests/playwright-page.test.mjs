@@ -35,7 +35,7 @@ test('dragging out of a text area selects to its end', async (t) => {
 
 test("an action's log gives its waits", async (t) => {
   const page = await usePage(t, '<button disabled>Save</button>');
-  await assert.rejects(page.click('button', { timeout: 2000 }), /not enabled.*retrying click action.*waiting 20ms.*waiting 100ms.*waiting 500ms/s);
+  await assert.rejects(page.click('button', { timeout: 2000 }), /not enabled.*retrying click action.*waiting 20ms.*2 × waiting for element.*waiting 100ms.*waiting 500ms/s);
 });
 
 test('a pattern that is too large is refused', async (t) => {

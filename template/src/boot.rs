@@ -158,7 +158,7 @@ async fn load(page: &Rc<Page>, url: &str) -> Result<()> {
     match navigation::go_to(&Progress::new(page, LOAD_LIMIT_MS), &page.main_frame, url, Milestone::Load).await {
         Err(tine_driver::Error::Timeout(limit)) => bail!("it did not finish loading in {} s", limit / 1000.0),
         Err(error) if error.to_string().contains("ERR_CONNECTION_REFUSED") => {
-            bail!("{error}. Start the app's server first, or give `tine serve` the option --lazy")
+            bail!("{error}. The app's server must be up before the boot, which `tine serve --lazy` puts off")
         }
         outcome => outcome?,
     }

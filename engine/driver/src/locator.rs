@@ -93,8 +93,13 @@ impl Locator {
         )))
     }
 
-    /// An element of a document. The log hears of it, with the word that `adjective` has for it.
-    fn resolve_as(&self, progress: &Progress, adjective: impl Fn(NodeId) -> &'static str) -> Result<Option<NodeId>> {
+    /// An element of a document. The log hears of it, with the word that `adjective` has for it, unless it is `known`.
+    fn resolve_as(
+        &self,
+        progress: &Progress,
+        known: Option<NodeId>,
+        adjective: impl Fn(NodeId) -> &'static str,
+    ) -> Result<Option<NodeId>> {
         let all = self.all()?;
         if let Some(fixed) = self.fixed() {
             let dom = dom();
@@ -107,12 +112,19 @@ impl Locator {
         let which =
             if count > 1 { &format!("{count} elements. Proceeding with the first one: ") } else { adjective(element) };
         progress.report(crate::Report::Target(element));
-        progress.log(format!("  locator resolved to {which}{}", preview(&dom(), element)));
+        if known != Some(element) {
+            progress.log(format!("  locator resolved to {which}{}", preview(&dom(), element)));
+        }
         Ok(Some(element))
     }
 
     pub fn resolve(&self, progress: &Progress) -> Result<Option<NodeId>> {
-        self.resolve_as(progress, |_| "")
+        self.resolve_again(progress, None)
+    }
+
+    /// `known` is what the log has last heard of.
+    pub(crate) fn resolve_again(&self, progress: &Progress, known: Option<NodeId>) -> Result<Option<NodeId>> {
+        self.resolve_as(progress, known, |_| "")
     }
 
     pub fn announce(&self, progress: &Progress) {
@@ -148,7 +160,7 @@ impl Locator {
                 Some(_) => return self.all().and(Err(Error::UNATTACHED.into())),
                 None => {}
             }
-            Ok(match self.resolve_as(progress, visibility)? {
+            Ok(match self.resolve_as(progress, None, visibility)? {
                 Some(element) => state.read(element)?.0.then(|| (!wants_none).then(|| node(element))),
                 None => wants_none.then_some(None),
             })

@@ -11,7 +11,8 @@ pub(super) struct Action<'a> {
     name: String,
     states: &'a [State],
     is_forced: bool,
-    has_begun: Cell<bool>,
+    /// The element of the last attempt.
+    found: Cell<Option<NodeId>>,
 }
 
 impl<'a> Action<'a> {
@@ -25,7 +26,7 @@ impl<'a> Action<'a> {
     ) -> Action<'a> {
         locator.announce(progress);
         let states = if is_forced { &[] } else { states };
-        Action { progress, locator, name: name.into(), states, is_forced, has_begun: Cell::new(false) }
+        Action { progress, locator, name: name.into(), states, is_forced, found: Cell::new(None) }
     }
 
     pub fn on_trial(self) -> Action<'a> {
@@ -64,8 +65,8 @@ impl<'a> Action<'a> {
     pub async fn wait<T>(&self, mut accept: impl FnMut(NodeId) -> Result<Option<T>>) -> Result<T> {
         let progress = self.progress;
         let attempt = || {
-            let Some(element) = self.locator.resolve(progress)? else { return Ok(None) };
-            if !self.has_begun.replace(true) && !self.name.is_empty() {
+            let Some(element) = self.locator.resolve_again(progress, self.found.get())? else { return Ok(None) };
+            if self.found.replace(Some(element)).is_none() && !self.name.is_empty() {
                 progress.log(format!("attempting {}", self.title()));
             }
             if !self.states.is_empty() {

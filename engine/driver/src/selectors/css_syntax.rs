@@ -202,7 +202,10 @@ impl Reader<'_> {
                 let wanted = match &*name {
                     "text" | "text-is" | "has-text" => "a single string",
                     "text-matches" => "a regexp body and optional regexp flags",
-                    "nth-match" => "non-empty selector list and a one-based index",
+                    "nth-match" if selectors.len() + numbers.len() < 2 => {
+                        "non-empty selector list and an index argument"
+                    }
+                    "nth-match" => "a one-based index as the last argument",
                     _ if relation.is_some() => "a selector list and optional maximum distance in pixels",
                     _ => "non-empty selector list",
                 };
