@@ -78,6 +78,9 @@ impl OfflineBoot {
         while !open.all.is_open() && progress.race(open.all.opened()).await.is_ok() {
             boot.run_what_is_due().await;
         }
+        if !open.all.is_open() {
+            boot.spoil("it never stops loading");
+        }
         boot.asked.borrow_mut().sort_by_key(|asked| asked.is_late);
         tine_web::cssom_view::page_areas(page);
         if tine_web::random_draws() != draws {
