@@ -1,4 +1,4 @@
-// Animations get few frames, and still give the verdicts that they give in Chromium.
+// When frames and input events run. Animations get few frames, and still give the verdicts that they give in Chromium.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { expect } from '@playwright/test';
@@ -46,4 +46,20 @@ test('an animation that nothing waits for fires each event, and its observer see
     box.style.animation = 'grow 0.5s linear 0.1s 2 forwards';
   </script>`);
   assert.deepEqual(await page.evaluate('outcome'), ['start 0', 'iteration 0.5', 'end 1']);
+});
+
+test('no task runs between the events of a click, and then timeouts and messages keep their order', async (t) => {
+  const page = await open(t, `<button>Go</button><script>
+    const log = [];
+    for (const type of ['move', 'down', 'up']) addEventListener('mouse' + type, () => {
+      log.push(type);
+      queueMicrotask(() => log.push('.'));
+      setTimeout(() => log.push('timeout'));
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => log.push('message');
+      port2.postMessage(0);
+    });
+  </script>`);
+  await page.locator('button').dblclick();
+  await expect.poll(() => page.evaluate('log.join(" ")')).toBe(`move . down . up . down . up .${' timeout message'.repeat(5)}`);
 });

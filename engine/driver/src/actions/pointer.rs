@@ -44,7 +44,7 @@ async fn approach(action: &Action<'_>, aim: &Aim) -> Result<(Target, MouseTurn)>
         let turn = progress
             .race(progress.page.state.get::<std::sync::Arc<futures::lock::Mutex<()>>>().as_ref().clone().lock_owned())
             .await?;
-        mouse::move_to(&progress.page, target.point, aim.steps.unwrap_or(1)).await;
+        mouse::move_for_click(&progress.page, target.point, aim.steps.unwrap_or(1)).await;
         let obstacle = if aim.is_forced { None } else { obstacle(target.element.id, target.point) };
         let Some(obstacle) = obstacle else { return Ok((target, turn)) };
         action.note_failure(&obstacle);

@@ -1,7 +1,7 @@
 //! <https://playwright.dev/docs/api/class-mouse>, and a finger.
 
 use tine_layout::Point;
-use tine_web::event_loop::next_task;
+use tine_web::event_loop::{checkpoint, next_task};
 pub use tine_web::input::mouse::Button;
 use tine_web::input::mouse::{self, Position};
 use tine_web::input::{drag, touch};
@@ -22,6 +22,12 @@ fn here(page: &Page) -> Position {
 
 /// In `steps` moves of the same length.
 pub async fn move_to(page: &Page, to: Point, steps: u32) {
+    move_for_click(page, to, steps).await;
+    next_task().await;
+}
+
+/// After a single move, no other task runs before the [`click`].
+pub async fn move_for_click(page: &Page, to: Point, steps: u32) {
     let from = page.state.get::<Place>().0.replace(to);
     for step in 1..=steps {
         let place = at(page, if step == steps { to } else { from.lerp(to, f64::from(step) / f64::from(steps)) });
@@ -29,7 +35,10 @@ pub async fn move_to(page: &Page, to: Point, steps: u32) {
         mouse::move_to(page, place);
         // The move that begins a drag also enters what is under it.
         drag::current(page).filter(|_| !was_dragging).inspect(|payload| drag::move_to(page, place, payload));
-        next_task().await;
+        checkpoint();
+        if steps > 1 {
+            next_task().await;
+        }
     }
 }
 
@@ -43,15 +52,20 @@ pub async fn up(page: &Page, button: Button, clicks: i32) {
     next_task().await;
 }
 
-/// Presses and releases the button `count` times where the mouse is.
+/// Presses and releases the button `count` times where the mouse is. Playwright sends these events together, and
+/// Chromium runs input first, so without a delay only microtasks come between them.
 pub async fn click(progress: &Progress, button: Button, count: i32, delay_ms: f64) -> Result<()> {
+    let page = &progress.page;
     for number in 1..=count {
-        down(&progress.page, button, number).await;
+        mouse::press(page, here(page), button, number);
+        checkpoint();
         let waited = progress.sleep(delay_ms).await;
-        up(&progress.page, button, number).await;
+        mouse::release(page, here(page), button, number);
+        checkpoint();
         waited?;
         progress.sleep(if number < count { delay_ms } else { 0.0 }).await?;
     }
+    next_task().await;
     Ok(())
 }
 

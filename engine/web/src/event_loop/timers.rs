@@ -34,6 +34,11 @@ pub fn set_timer_for(owner: Option<Owner>, delay_ms: f64, task: impl FnOnce() + 
     timers.serial += 1;
     let timer = Timer { due_microseconds: microseconds(clock::running() + delay_ms.max(0.0)), serial: timers.serial };
     timers.waiting.insert(timer, (owner, Box::new(task)));
+    drop(timers);
+    // As in Chromium, a page's timeout of no delay runs before what the page queues after it.
+    if owner.is_some() && delay_ms <= 0.0 {
+        queue_due();
+    }
     timer
 }
 

@@ -70,7 +70,7 @@ impl Pointer {
 }
 
 async fn click(call: &Call, how: Pointer) -> Result<()> {
-    mouse::move_to(&*call.page()?, how.point(), how.steps()).await;
+    mouse::move_for_click(&*call.page()?, how.point(), how.steps()).await;
     finish(mouse::click(call.progress()?, how.button(), how.count(), how.delay).await).await
 }
 
