@@ -70,3 +70,14 @@ test("a preload's nonce does not let another script run", async (t) => {
     <link rel=preload as=script nonce=yes href=/a.js><script nonce=yes src=/first.js></script><script src=/a.js></script>`);
   assert.deepEqual(await release(), ['/first.js']);
 });
+
+test('a wait that begins along with a load hears of its resources', async (t) => {
+  const relay = await useRelay(t, { '/': '<!doctype html><script src=/a.js></script>', '/a.js': 'void 0' });
+  for (let round = 0; round < 8; round++) {
+    const page = await relay.newPage();
+    await Promise.all([page.goto('/'), page.waitForResponse('**/a.js')]);
+    const [, request] = await Promise.all([page.reload(), page.waitForEvent('requestfinished', (own) => own.resourceType() === 'script')]);
+    assert.equal((await request.response()).status(), 200);
+    await page.close();
+  }
+});

@@ -30,6 +30,8 @@ pub const MAX_CLOSE_REASON_BYTES: usize = 123;
 pub struct Peer {
     socket: WebSocket<File>,
     has_overflowed: bool,
+    /// Whether a ping has been answered since this was last cleared.
+    pub has_ponged: bool,
 }
 
 /// Why a peer is gone.
@@ -77,7 +79,11 @@ impl Peer {
         fcntl(&socket, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         let (_, request) = Request::try_parse(&head)?.context("the request is not whole")?;
         Ok((
-            Peer { socket: WebSocket::from_raw_socket(socket.into(), Role::Server, config()), has_overflowed: false },
+            Peer {
+                socket: WebSocket::from_raw_socket(socket.into(), Role::Server, config()),
+                has_overflowed: false,
+                has_ponged: false,
+            },
             request,
         ))
     }
@@ -91,7 +97,7 @@ impl Peer {
             }
             Err(error) => anyhow::bail!("{error}"),
         };
-        let peer = Peer { socket, has_overflowed: false };
+        let peer = Peer { socket, has_overflowed: false, has_ponged: false };
         fcntl(&peer, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         Ok(peer)
     }
@@ -106,7 +112,10 @@ impl Peer {
                 Some(Message::Close(frame)) => {
                     return Err(Loss::Closed(frame.map(|frame| frame.reason.to_string()).unwrap_or_default()));
                 }
-                Some(_) => continue,
+                Some(other) => {
+                    self.has_ponged |= other.is_pong();
+                    continue;
+                }
             });
         }
     }
@@ -114,6 +123,10 @@ impl Peer {
     /// Queues a message. A failure shows in the next [`Peer::flush`] or [`Peer::read`].
     pub fn write(&mut self, text: impl Into<Utf8Bytes>) {
         self.has_overflowed |= matches!(self.socket.write(Message::text(text)), Err(Error::WriteBufferFull(_)));
+    }
+
+    pub fn ping(&mut self) {
+        let _shows_in_the_next_flush = self.socket.write(Message::Ping(Default::default()));
     }
 
     /// Sends what is queued, and returns what to wait for on the socket.

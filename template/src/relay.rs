@@ -23,6 +23,10 @@ impl Sockets for Peers {
         self.client.write(message);
     }
 
+    fn ping_client(&mut self) {
+        self.client.ping();
+    }
+
     fn open_link(&mut self, number: u32, target: &str, user_agent: &str) -> Result<(), String> {
         let connect = || {
             let request = ClientRequestBuilder::new(format!("ws://localhost{target}").parse()?);
@@ -78,11 +82,16 @@ pub fn serve(client: Peer, admitted: Admitted) -> ! {
             }
         }
         while let Some(message) = has_client_spoken.then(|| peers.client.read().transpose()).flatten() {
+            // The pong came before this call, and says nothing of it.
+            peers.client.has_ponged = false;
             if message.as_ref().is_ok_and(|text| peers.tunnels.receive(text, &mut peers.client)) {
                 continue;
             }
             let handled = message.and_then(|text| relay.receive_from_client(&mut peers, &text).map_err(Loss::Refused));
             handled.unwrap_or_else(|loss| peers.client.exit(loss));
+        }
+        if std::mem::take(&mut peers.client.has_ponged) {
+            relay.note_pong(&mut peers);
         }
         relay.pass_time(&mut peers);
     }

@@ -53,6 +53,9 @@ pub fn version() -> Version {
     CONNECTION.get().version.get().unwrap_or(Version::NEWEST)
 }
 
+/// From the relay: no subscription is on its way.
+pub(crate) const CAUGHT_UP: &str = "caught up";
+
 /// In `Promise.all([page.click(), page.waitForEvent()])` the click comes first, and is often done before the
 /// subscription arrives. Chromium is too slow for that to show.
 pub fn may_be_subscribing() -> bool {
@@ -143,6 +146,9 @@ async fn answer(id: CallId, method: &'static Method, call: Rc<Call>, traced: Opt
 
 /// Handles one message, which the relay has found to be well formed.
 pub fn receive(text: &str) {
+    if text == CAUGHT_UP {
+        return CONNECTION.get().last_call_at.set(None);
+    }
     let Ok(message) = serde_json::from_str::<Incoming>(text) else { return };
     if message.method == "__abort__" {
         abort(message.params());

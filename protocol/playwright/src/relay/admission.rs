@@ -20,6 +20,8 @@ pub struct Admitted {
     pub exposed: Option<String>,
     pub(super) profile: Option<String>,
     pub(super) adopts: bool,
+    /// In other languages, the test and its socket are in different processes.
+    pub(super) is_node: bool,
     /// Of the launch options, for each context that has none of its own.
     proxy: Option<Json>,
 }
@@ -42,7 +44,15 @@ pub fn admit(request: &http::Request<()>) -> Result<Admitted, String> {
     let launch_options = header("x-playwright-launch-options").or(query("launch-options"));
     let proxy = launch_options.and_then(|text| serde_json::from_str::<Json>(&text).ok()?.get("proxy").cloned());
     let profile = query("profile").map(String::from);
-    Ok(Admitted { version, exposed, adopts: profile.is_none() && header(NO_ADOPTION_HEADER).is_none(), profile, proxy })
+    let is_node = header("user-agent").is_some_and(|agent| agent.contains(" node/"));
+    Ok(Admitted {
+        is_node,
+        version,
+        exposed,
+        adopts: profile.is_none() && header(NO_ADOPTION_HEADER).is_none(),
+        profile,
+        proxy,
+    })
 }
 
 impl Admitted {

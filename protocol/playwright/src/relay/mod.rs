@@ -7,12 +7,13 @@ mod context;
 mod prologue;
 pub mod socks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 pub use self::admission::{Admitted, BROWSER_HEADER, CONTEXT_HEADER, EXPOSURE_HEADER, NO_ADOPTION_HEADER, admit};
 use self::context::RemoteContext;
 use crate::adoption::BootName;
+use crate::connection::CAUGHT_UP;
 use crate::objects::address_of;
 use crate::prelude::*;
 use crate::wire::{self, Incoming};
@@ -22,6 +23,8 @@ pub(crate) const BROWSER: &str = "Browser";
 /// The relay's sockets. A link is its connection to a context's fork, and has the context's number.
 pub trait Sockets {
     fn send_to_client(&mut self, message: String);
+    /// The answer goes to [`Relay::note_pong`].
+    fn ping_client(&mut self);
     /// `target` is a path with its query. Replaces any link of that number. Fails with the daemon's refusal.
     fn open_link(&mut self, number: u32, target: &str, user_agent: &str) -> Result<(), String>;
     fn send_to_link(&mut self, number: u32, message: &str);
@@ -34,11 +37,13 @@ pub struct Relay {
     /// With its context options. The next context with these most likely goes to the same page.
     last_boot: Option<(String, BootName)>,
     contexts: BTreeMap<u32, RemoteContext>,
+    /// The contexts that have begun a load since the last pong.
+    loading: BTreeSet<u32>,
 }
 
 impl Relay {
     pub fn new(client: Admitted) -> Relay {
-        Relay { client, last_number: 0, last_boot: None, contexts: BTreeMap::new() }
+        Relay { client, last_number: 0, last_boot: None, contexts: BTreeMap::new(), loading: BTreeSet::new() }
     }
 
     /// Fails for a message that cannot even be answered.
@@ -51,6 +56,10 @@ impl Relay {
                 self.last_boot = context.find_fork_for(sockets, &message).or(self.last_boot.take());
             }
             context.receive_from_client(sockets, &message, text);
+            if self.client.is_node && matches!(&*message.method, "goto" | "reload") {
+                sockets.ping_client();
+                self.loading.extend(number);
+            }
             self.contexts.retain(|_, context| !context.is_over());
             return Ok(());
         }
@@ -72,6 +81,12 @@ impl Relay {
         };
         sockets.send_to_client(wire::reply(id, outcome.map(Into::into), Vec::new()));
         Ok(())
+    }
+
+    /// Node answers between two turns of its event loop, so it has sent all subscriptions that go with its calls so far.
+    /// A load then need not send it five messages for each resource that nobody listens for.
+    pub fn note_pong(&mut self, sockets: &mut impl Sockets) {
+        std::mem::take(&mut self.loading).into_iter().for_each(|number| sockets.send_to_link(number, CAUGHT_UP));
     }
 
     fn open_context(&mut self, sockets: &mut impl Sockets, message: &Incoming, text: &str) -> Result<(), String> {
