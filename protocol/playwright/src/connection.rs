@@ -27,6 +27,7 @@ struct Connection {
     owner: RefCell<Option<UnboundedSender<String>>>,
     running: RefCell<FxHashMap<CallId, Rc<Call>>>,
     last_call_at: Cell<Option<Instant>>,
+    last_reply_at: Cell<Option<Instant>>,
 }
 
 static CONNECTION: Local<Connection> = Local::new(Connection::default);
@@ -57,10 +58,11 @@ pub fn version() -> Version {
 pub(crate) const CAUGHT_UP: &str = "caught up";
 
 /// In `Promise.all([page.click(), page.waitForEvent()])` the click comes first, and is often done before the
-/// subscription arrives. Chromium is too slow for that to show.
+/// subscription arrives. So is a request that follows `await page.goto()`. Chromium is too slow for that to show.
 pub fn may_be_subscribing() -> bool {
     const LAG: Duration = Duration::from_millis(25);
-    CONNECTION.get().last_call_at.get().is_some_and(|time| time.elapsed() < LAG)
+    let Connection { last_call_at, last_reply_at, .. } = CONNECTION.get();
+    last_call_at.get().max(last_reply_at.get()).is_some_and(|time| time.elapsed() < LAG)
 }
 
 pub fn send(message: String) {
@@ -142,12 +144,18 @@ async fn answer(id: CallId, method: &'static Method, call: Rc<Call>, traced: Opt
     traced.inspect(|action| action.end(&call, &outcome));
     let log = if outcome.is_err() { call.log() } else { Vec::new() };
     send(wire::reply(id, outcome, log));
+    CONNECTION.get().last_reply_at.set(Some(Instant::now()));
 }
 
 /// Handles one message, which the relay has found to be well formed.
 pub fn receive(text: &str) {
     if text == CAUGHT_UP {
-        return CONNECTION.get().last_call_at.set(None);
+        // The client may have got a later reply only after the ping.
+        let connection = CONNECTION.get();
+        connection
+            .last_reply_at
+            .set(connection.last_reply_at.get().filter(|&time| Some(time) > connection.last_call_at.get()));
+        return connection.last_call_at.set(None);
     }
     let Ok(message) = serde_json::from_str::<Incoming>(text) else { return };
     if message.method == "__abort__" {
