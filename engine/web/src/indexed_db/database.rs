@@ -69,6 +69,7 @@ impl IDBDatabase {
         GlobalScope::of(realm).spawn(async move {
             while let Some(change) = changes.next().await.filter(|_| !target.is_closing()) {
                 dispatch(&target, &IDBVersionChangeEvent::create("versionchange", change.old, change.new));
+                let _ = change.receipt.send(!target.is_closing());
             }
             drop(usage);
         });

@@ -57,13 +57,13 @@ fn queue_request(
 /// Asks the open connections to close, and waits until they have.
 async fn clear_way(request: &Gc<IDBRequest>, database: &Database, old: u64, new: Option<u64>) {
     let connections = locked(&database.connections).clone();
-    join_all(connections.iter().map(|connection| {
-        let (_receipt, fired) = oneshot::channel();
-        let _ = connection.unbounded_send(VersionChange { old, new, _receipt });
+    let stay_open = join_all(connections.iter().map(|connection| {
+        let (receipt, fired) = oneshot::channel();
+        let _ = connection.unbounded_send(VersionChange { old, new, receipt });
         fired
     }))
     .await;
-    if connections.iter().any(|connection| !connection.is_closed()) {
+    if stay_open.contains(&Ok(true)) {
         dispatch(request, &IDBVersionChangeEvent::create("blocked", old, new));
     }
     database.usage.request(true, ()).granted().await;

@@ -32,8 +32,8 @@ pub struct Database {
 pub struct VersionChange {
     pub old: u64,
     pub new: Option<u64>,
-    /// Dropped once the event has been fired.
-    pub _receipt: oneshot::Sender<()>,
+    /// Tells whether the event has left the connection open.
+    pub receipt: oneshot::Sender<bool>,
 }
 
 /// A connection has a copy, which an upgrade changes and then publishes.

@@ -44,8 +44,8 @@ impl Params {
 }
 
 /// From the protocol's name to the web's.
-fn web_name(permission: &str) -> &str {
-    match permission {
+fn web_names(permission: &str) -> Vec<&str> {
+    vec![match permission {
         "audioCapture" => "microphone",
         "videoCapture" => "camera",
         "backgroundSync" => "background-sync",
@@ -56,20 +56,19 @@ fn web_name(permission: &str) -> &str {
         "paymentHandler" => "payment-handler",
         "storageAccess" => "storage-access",
         "wakeLockScreen" => "screen-wake-lock",
+        "midiSysex" => "midi",
+        "sensors" => return vec!["accelerometer", "gyroscope", "magnetometer"],
         same => same,
-    }
+    }]
 }
 
 /// Denies all others.
 async fn grant(_: Rc<Session>, params: Params) -> Result<Done> {
     params.apply(|decisions, origin| {
         decisions.push(Decision { origin: origin.clone(), name: None, state: PermissionState::Denied });
-        let granted = |name: &String| Decision {
-            origin: origin.clone(),
-            name: Some(web_name(name).into()),
-            state: PermissionState::Granted,
-        };
-        decisions.extend(params.permissions.iter().map(granted));
+        let granted =
+            |name: &str| Decision { origin: origin.clone(), name: Some(name.into()), state: PermissionState::Granted };
+        decisions.extend(params.permissions.iter().flat_map(|name| web_names(name)).map(granted));
     })
 }
 

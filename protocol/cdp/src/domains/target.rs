@@ -255,11 +255,18 @@ async fn set_discover_targets(session: Rc<Session>, params: Discover) -> Result<
 struct AutoAttach {
     auto_attach: bool,
     wait_for_debugger_on_start: bool,
+    #[serde(default)]
+    flatten: bool,
+}
+
+fn require_flat(is_flat: bool) -> Result<()> {
+    is_flat.then_some(()).ok_or_else(|| Error::unsupported("sessions without `flatten: true`"))
 }
 
 /// The browser's session attaches to pages and to shared and service workers, and a page's to its dedicated workers.
 /// Its frames are all in its own session.
 async fn set_auto_attach(session: Rc<Session>, params: AutoAttach) -> Result<Done> {
+    require_flat(params.flatten || !params.auto_attach)?;
     let state = session.state.get::<State>();
     state.holds_new_targets.set(params.wait_for_debugger_on_start);
     match &session.target {
@@ -285,9 +292,7 @@ struct Attach {
 }
 
 async fn attach_to_target(session: Rc<Session>, params: Attach) -> Result<Json> {
-    if !params.flatten {
-        return Err(Error::unsupported("sessions without `flatten: true`"));
-    }
+    require_flat(params.flatten)?;
     if let Some(worker) = background_workers().find(|worker| worker.id == parse_id(&params.target_id)) {
         return Ok(json!({ "sessionId": attach_worker(&session, &worker, false) }));
     }
