@@ -18,6 +18,7 @@ test('a parameter that cannot be honoured fails, unless it asks for nothing', as
   const move = (pointerType) => send('Input.dispatchMouseEvent', { type: 'mouseMoved', x: 1, y: 1, pointerType });
   await move('mouse');
   await assert.rejects(move('pen'), /pointerType/);
+  await assert.rejects(send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false }), /flatten/);
   await assert.rejects(send('Browser.setDownloadBehavior', { behavior: 'alow' }), /no behavior alow/);
   const { windowId } = await send('Browser.getWindowForTarget');
   await assert.rejects(send('Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } }), /minimized/);
@@ -51,4 +52,11 @@ test('metrics come while the Performance domain is enabled', async (t) => {
 test('an ARIA snapshot that is too deep is refused', async (t) => {
   const { send } = await usePage(t);
   await assert.rejects(send('LP.run', { steps: [{ expect: 'p', aria: `${'- '.repeat(50_000)}a` }] }), /nested 500 deep/);
+});
+
+test('one of CDP\'s permissions can stand for several of the web\'s', async (t) => {
+  const { send, evaluate } = await usePage(t);
+  await send('Browser.grantPermissions', { permissions: ['sensors'] });
+  const query = (name) => evaluate(`navigator.permissions.query({ name: '${name}' }).then(({ state }) => state)`);
+  assert.deepEqual([await query('gyroscope'), await query('accelerometer'), await query('midi')], ['granted', 'granted', 'denied']);
 });
