@@ -30,3 +30,10 @@ test('a request is not overtaken by the timer that would give it up', async (t) 
   const [, text] = await open(t, `fetch('/slow', { signal: AbortSignal.timeout(20_000) }).then((reply) => reply.text()).then(show, show)`);
   await expect(text).toHaveText('answer', { timeout: 30_000 });
 });
+
+test("an action's own retries do not move the clock", async (t) => {
+  const [page] = await open(t, `document.body.innerHTML = '<button disabled>Go</button>'`);
+  const clicking = page.locator('button').click({ timeout: 20_000 });
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  await Promise.all([clicking, page.evaluate(`document.querySelector('button').disabled = false`)]);
+});

@@ -169,7 +169,14 @@ impl Progress {
         if self.check().is_ok() && self.hasten_frame().await {
             return Ok(());
         }
-        let change = async { _ = select(pin!(change), pin!(elapse(delay))).await };
+        // In real time, or a clock that jumps would spend the whole time limit on these waits.
+        let pause = async {
+            match delay {
+                Some(delay) => tine_net::sleep(std::time::Duration::from_secs_f64(delay / 1000.0)).await,
+                None => std::future::pending().await,
+            }
+        };
+        let change = async { _ = select(pin!(change), pin!(pause)).await };
         match self.race(change).await {
             // The verdict, and the log's last word, are on the page as it is when the time is up.
             Err(Error::Timeout(_)) if !self.has_looked_last.replace(true) => {}
