@@ -26,6 +26,7 @@ const BEAT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A worker does not say when it has run out of work.
 const WORKER_CHECK_INTERVAL_MS: f64 = 2.0;
+const QUIET_LOOKS: u32 = 10;
 const WORKER_LIMIT: Duration = Duration::from_secs(1);
 
 /// Touches the parser, the cascade, layout, fonts and every interface.
@@ -177,11 +178,13 @@ fn check_document(page: &Page) -> Result<()> {
 /// Waits for a moment at which the page can freeze.
 async fn come_to_rest(page: &Rc<Page>) -> Result<()> {
     let (journal, mark, started) = (Journal::open(&page.context), Id::next(), Instant::now());
-    while !running_workers().iter().all(|worker| worker.is_idle()) && started.elapsed() < WORKER_LIMIT {
-        event_loop::sleep(WORKER_CHECK_INTERVAL_MS).await;
-    }
-    if !running_workers().is_empty() {
+    // A page and its workers hand work back and forth, as when a service worker installs, so one quiet look is too few.
+    let mut quiet_looks = 0;
+    while !running_workers().is_empty() && quiet_looks < QUIET_LOOKS && started.elapsed() < WORKER_LIMIT {
         settle::settle(page, &journal, mark).await;
+        event_loop::sleep(WORKER_CHECK_INTERVAL_MS).await;
+        let is_quiet = event_loop::is_idle() && running_workers().iter().all(|worker| worker.is_idle());
+        quiet_looks = if is_quiet { quiet_looks + 1 } else { 0 };
     }
     // Each fork would have to send a write again, or lose its answer.
     let is_safe = || {
