@@ -121,19 +121,19 @@ impl Connection for Stream {
 
 impl Read for Stream {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: ReadBufCursor) -> Poll<std::io::Result<()>> {
-        Pin::new(&mut self.socket).poll_read(context, buffer)
+        let read = Pin::new(&mut self.socket).poll_read(context, buffer);
+        // A server that answers in several writes, as Python's do, would wait 40 ms for a delayed acknowledgement.
+        // The kernel keeps turning the delay on again, so this sends the one that is due.
+        if let (Poll::Ready(Ok(())), Either::Left(tcp)) = (&read, self.socket.inner()) {
+            let _ = tcp.set_quickack(true);
+        }
+        read
     }
 }
 
 impl Write for Stream {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
-        let written = Pin::new(&mut self.socket).poll_write(context, bytes);
-        // A server that answers in several writes, as Python's do, would wait 40 ms for a delayed acknowledgement.
-        // Each write of ours turns the delay on again.
-        if let Either::Left(tcp) = self.socket.inner() {
-            let _ = tcp.set_quickack(true);
-        }
-        written
+        Pin::new(&mut self.socket).poll_write(context, bytes)
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<std::io::Result<()>> {
