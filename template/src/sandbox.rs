@@ -85,7 +85,8 @@ pub(crate) fn enter(shares_files: bool) -> Result<()> {
     if restrict_files(shares_files)? == RulesetStatus::NotEnforced && !shares_files {
         tracing::warn!("this kernel has no Landlock, so only Tine's own checks keep clients from its files");
     }
-    restrict_calls()
+    restrict_calls()?;
+    keep_mappings_whole()
 }
 
 /// Whether the kernel has Landlock. It restricts only the thread that asks.
@@ -122,4 +123,19 @@ fn restrict_calls() -> Result<()> {
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refusal, env::consts::ARCH.try_into()?)?;
     let program = [&REFUSE_X32[..], &BpfProgram::try_from(filter)?].concat();
     Ok(seccompiler::apply_filter(&program)?)
+}
+
+/// The engine's allocator leaves each free run of pages out of core dumps. That cuts its memory into hundreds of
+/// mappings, which every fork would copy and take apart. So only the advice for its vast reservations is followed.
+fn keep_mappings_whole() -> Result<()> {
+    const RESERVATION_BYTES: u64 = 32 << 20;
+    let is_small = SeccompCondition::new(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Lt, RESERVATION_BYTES)?;
+    let rule = |advice: i32| {
+        let is_advice = SeccompCondition::new(2, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, advice as u64)?;
+        SeccompRule::new(vec![is_small.clone(), is_advice])
+    };
+    let rules = [(libc::SYS_madvise, vec![rule(libc::MADV_DONTDUMP)?, rule(libc::MADV_DODUMP)?])].into();
+    let filter =
+        SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(0), env::consts::ARCH.try_into()?)?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
 }
