@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from '@playwright/test';
+import { WebSocketServer } from 'ws';
 import { useRelay } from './lib/playwright.mjs';
 
 /** Serves an app that runs `script`, and loads it until the daemon has a template for it. */
@@ -174,4 +175,24 @@ test('--no-adopt learns nothing', async (t) => {
   const app = await learn(t, 'show("up")', { args: ['--no-adopt'] });
   for (let visit = 0; visit < 4; visit++) assert.deepEqual(await app.visit(), ['up', false]);
   assert.equal((await app.status()).templates.length, 1);
+});
+
+test('goto gives a nearby server time to accept a socket, and does not wait for a silent one', async (t) => {
+  const app = await learn(t, `window.socket = new WebSocket('ws://' + location.host); show('ready')`);
+  const sockets = new WebSocketServer({ noServer: true }), held = [];
+  t.after(() => held.forEach((socket) => socket.destroy()));
+  let delay = 20;
+  app.site.server.on('upgrade', (request, socket, head) => {
+    held.push(socket.on('error', () => {}));
+    if (delay) setTimeout(() => sockets.handleUpgrade(request, socket, head, () => {}), delay);
+  });
+  const stateAfter = async (url) => {
+    let state;
+    await app.visit({ url, after: async (page) => state = await page.evaluate('socket.readyState') });
+    return state;
+  };
+  // A busy machine may make the server late now and then.
+  for (const url of [() => '/', () => `/?${Math.random()}`]) await expect.poll(() => stateAfter(url()), { timeout: 20_000 }).toBe(1);
+  delay = 0;
+  assert.equal(await stateAfter('/'), 0);
 });

@@ -1,5 +1,9 @@
 //! Going to other documents, and to other places in the same one.
 
+use std::pin::pin;
+use std::time::Duration;
+
+use futures::future::select;
 use tine_web::browser::Milestone;
 use tine_web::event_loop::{Watch, next_task, queue_task};
 use tine_web::html::navigation::{self, Navigation, Started};
@@ -16,6 +20,17 @@ pub fn has_reached(frame: &Frame, milestone: Milestone) -> bool {
 
 pub async fn wait_for(progress: &Progress, frame: &Frame, milestone: Milestone) -> Result<()> {
     progress.retry(Watch::Page, || Ok(has_reached(frame, milestone).then_some(()))).await
+}
+
+/// Chromium takes long enough over a load for a nearby server to accept the page's WebSockets, and tests count on that:
+/// nothing on the page tells them that a message would not arrive yet.
+pub async fn let_sockets_open(progress: &Progress) {
+    const LIMIT: Duration = Duration::from_millis(50);
+    let dialling = tine_web::websockets::dialling();
+    if !dialling.is_open() {
+        let _the_load_has_succeeded =
+            progress.race(select(pin!(dialling.opened()), pin!(tine_net::sleep(LIMIT)))).await;
+    }
 }
 
 /// Waits for a navigation that input has started. The input may also have closed the page.

@@ -47,7 +47,7 @@ pub mod url_api;
 mod wasm_streaming;
 mod web_locks;
 mod webidl;
-mod websockets;
+pub mod websockets;
 pub mod workers;
 mod xhr;
 

@@ -129,6 +129,7 @@ impl Step {
             }
             (Work::GoTo(address, until), _) => {
                 navigation::go_to(progress, frame, address, *until).await?;
+                navigation::let_sockets_open(progress).await;
                 return Ok(frame.loading.status.get().into());
             }
             (Work::Reload(until), _) => navigation::reload(progress, *until).await?,

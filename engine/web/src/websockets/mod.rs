@@ -2,3 +2,5 @@
 
 mod close_event;
 mod socket;
+
+pub use self::socket::dialling;

@@ -7,6 +7,7 @@ use tine_net::{CookieAccess, NetError, SocketEvent, SocketMessage};
 use super::close_event::{CloseEvent, CloseEventInit};
 use crate::browser::{self, BrowserEvent, Id, SocketActivity};
 use crate::dom::events::dispatch;
+use crate::event_loop::Gate;
 use crate::event_loop::Spawned;
 use crate::fetch::{Interceptor, Network};
 use crate::file_api::{Blob, BlobData};
@@ -69,6 +70,7 @@ impl WebSocket {
         if !csp::allows_socket(&scope, this.url().parse().map_err(|_| NetError("INVALID_URL"))?) {
             return Err(NetError("BLOCKED_BY_CSP"));
         }
+        let mut dialling = Some(DIALLING.get().hold());
         crate::fetch::Embargo::of(&scope.context)
             .pass(&crate::fetch::Request::new(this.url.clone(), crate::fetch::Destination::Other))
             .await?;
@@ -86,7 +88,10 @@ impl WebSocket {
             this.outgoing.replace(Some(socket.outgoing));
             while let Some(event) = socket.events.next().await {
                 match event {
-                    SocketEvent::Opened(headers) => WebSocket::open(this, &headers, protocols)?,
+                    SocketEvent::Opened(headers) => {
+                        dialling.take();
+                        WebSocket::open(this, &headers, protocols)?
+                    }
                     SocketEvent::Sent(size) => this.buffered.update(|buffered| buffered - size),
                     SocketEvent::Failed(error) => return Err(error),
                     SocketEvent::Message(SocketMessage::Close(cause)) => return Ok(cause),
@@ -266,3 +271,10 @@ getters!(WebSocket, |socket| {
 });
 
 extend!(WebSocket, |members| event_handlers(members, &["open", "message", "error", "close"]));
+
+static DIALLING: Local<Gate> = Local::new(Gate::default);
+
+/// Is shut while a socket waits to open for the first time.
+pub fn dialling() -> &'static Gate {
+    DIALLING.get()
+}

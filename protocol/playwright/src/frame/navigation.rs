@@ -40,6 +40,9 @@ impl Wait {
     async fn respond(self, progress: &Progress, frame: &Frame) -> Result<Json> {
         let request = FrameState::of(frame).document_request.borrow().clone();
         self.pass(progress, frame).await?;
+        if matches!(self.wait_until, LoadState::Load) {
+            tine_driver::navigation::let_sockets_open(progress).await;
+        }
         Ok(json!({ "response": request.and_then(|request| request.response_guid()) }))
     }
 }
