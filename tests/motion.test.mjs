@@ -29,6 +29,28 @@ test('a click waits for the end of a move, by CSS or by script', async (t) => {
   }
 });
 
+test('a click waits for what pushes its button, in the flow or in the same positioned box', async (t) => {
+  const page = await open(t, '');
+  const row = '<i id=gap style="display: inline-block"></i><button onclick="this.textContent = this.getBoundingClientRect().x">Go</button>';
+  for (const style of ['', 'position: absolute', 'position: fixed']) {
+    await page.setContent(`<body style=margin:0><div style="${style}">${row}</div>`);
+    await page.evaluate(`void document.getElementById('gap').animate({ width: ['0', '200px'] }, { duration: 400, fill: 'forwards' })`);
+    await page.locator('button').click();
+    await expect(page.locator('button')).toHaveText('200');
+  }
+});
+
+test('a click waits for a move that a timer is about to start', async (t) => {
+  const page = await open(t, `<body style=margin:0><button id=button onclick="this.textContent = this.getBoundingClientRect().x">Go</button><script>
+    (function poll() {
+      if (!window.isArmed) return setTimeout(poll, 5);
+      button.animate({ translate: ['0', '200px'] }, { duration: 400, fill: 'forwards' });
+    })();
+  </script>`);
+  await Promise.all([page.evaluate('isArmed = true'), page.locator('button').click()]);
+  await expect(page.locator('button')).toHaveText('200');
+});
+
 test('a button that never stops for long is clicked while it stands still', async (t) => {
   const page = await open(t, `<style>@keyframes nudge { 0% { translate: 0 } 10%, 90% { translate: 50px } 100% { translate: 0 } }
     button { animation: nudge 3s linear infinite }</style><button onclick="this.textContent = 'done'">Go</button>`);

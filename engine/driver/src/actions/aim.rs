@@ -58,6 +58,17 @@ fn is_at_rest(page: &Page, element: NodeId) -> bool {
         && !is_animated(element)
 }
 
+/// A page that had only a timer to run need not wait out the frame.
+async fn hasten_frame_once_at_rest(page: &Page, element: NodeId) {
+    loop {
+        Watch::Script.changed().await;
+        let_page_finish().await;
+        if is_at_rest(page, element) && rendering::run_requested_frame() {
+            return;
+        }
+    }
+}
+
 /// Whether the element is at rest, or has the same box in two frames in a row.
 async fn is_stable(progress: &Progress, element: &Node) -> Result<bool> {
     let_page_finish().await;
@@ -75,7 +86,7 @@ async fn is_stable(progress: &Progress, element: &Node) -> Result<bool> {
         if frames == 0 {
             rendering::run_requested_frame();
         }
-        progress.race(rendered).await?;
+        progress.race(select(pin!(rendered), pin!(hasten_frame_once_at_rest(&progress.page, element.id)))).await?;
         let_page_finish().await;
         (last, frames) = (bounds, frames + 1);
     }

@@ -30,13 +30,26 @@ fn animated_properties(animation: &Animation) -> Vec<String> {
     }
 }
 
+/// Whether `target` is in a box that is out of the flow, and `element` is not in that box.
+fn is_apart(target: NodeId, element: NodeId) -> bool {
+    let dom = dom();
+    let is_out_of_flow = |&ancestor: &NodeId| {
+        let style = dom.style(ancestor).filter(|style| !style.clone_display().is_contents());
+        // What is inside an `<svg>` cannot be positioned.
+        dom[ancestor].html_tag().is_some()
+            && style.is_some_and(|style| style.clone_position().is_absolutely_positioned())
+    };
+    let nearest = dom.flat_ancestors(target).find(is_out_of_flow);
+    nearest.is_some_and(|nearest| dom.flat_ancestors(element).all(|ancestor| ancestor != nearest))
+}
+
 /// `false` is certain. After `true`, only two frames can tell.
 pub fn may_move(element: NodeId) -> bool {
     let document = Document::of(element);
     crate::css::update_style(document.id);
     DocumentTimeline::of(&document).list().iter().any(|animation| {
         let target = animation.target().filter(|_| animation.play_state() == AnimationPlayState::Running);
-        let Some(target) = target else { return false };
+        let Some(target) = target.filter(|target| !is_apart(target.id, element)) else { return false };
         let is_around = || dom().flat_ancestors(element).any(|ancestor| ancestor == target.id);
         let properties = animated_properties(animation);
         properties.is_empty()
