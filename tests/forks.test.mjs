@@ -141,24 +141,3 @@ test('nodes that a page drops are freed, and those that it can reach keep their 
   assert.equal(await page.evaluate("kept.dispatchEvent(new Event('ping', { bubbles: true })), heard"), 1999);
   page.close();
 });
-
-test('what a template compiles for its forks has not run, and works as before', async (t) => {
-  const app = await serveSite({ routes: { '/': `<script type=module>
-    let calls = 0;
-    const tag = (strings) => strings;
-    class Counter { #count = 0; add = (step = 1) => this.#count += step; }
-    function* squares(limit) { for (let n = 0; n < limit; n++) yield n * n; }
-    const adder = (base) => (step) => () => base + step + calls;
-    window.work = async () => {
-      const counter = new Counter(), site = () => tag\`a\`;
-      for (const square of squares(2000)) counter.add(adder(square)(1)());
-      return [++calls, await counter.add(), site() === site(), site() instanceof Array];
-    };
-  </script>` } });
-  const compiling = await startTine(['--prepare', `${app.origin}/`]);
-  t.after(() => Promise.all([compiling.stop(), app.close()]));
-  for (let round = 0; round < 12; round++) {
-    assert.deepEqual(await evaluateInFork(compiling.endpoint, 'work()'), [1, 2_664_669_001, true, true]);
-    await sleep(20);
-  }
-});

@@ -49,6 +49,7 @@ pub fn start_engine(beat: Beat) -> Result<(), BootFailure> {
     tine_js::huge_pages::move_code();
     browser::start().context("the engine cannot start")?;
     tine_web::preload();
+    tine_playwright::preload();
     let page = Page::open(&browser::default_context());
     let warmed = run(beat, &page, async |page| load(&page, WARM_UP_PAGE).await);
     page.close();

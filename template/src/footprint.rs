@@ -4,12 +4,9 @@
 //! nothing, and notes at its end which pages have become its own. The notes are only hints.
 
 use std::fs::File;
-use std::num::NonZero;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous};
 
 const PAGE: usize = 4 << 10;
 
@@ -22,7 +19,7 @@ const MAX_RUNS: usize = 8192;
 const MAX_SURVEYED_BYTES: usize = 64 << 20;
 
 /// Of this many spares, one makes a survey.
-const SURVEY_INTERVAL: u64 = 8;
+const SURVEY_INTERVAL: u64 = 16;
 
 /// Runs of pages, by their addresses and in order.
 struct Survey {
@@ -51,10 +48,8 @@ impl Survey {
 impl Footprint {
     /// In memory that all later forks of this process share.
     pub fn new() -> std::io::Result<Footprint> {
-        let (length, access) =
-            (const { NonZero::new(size_of::<Shared>()).unwrap() }, ProtFlags::PROT_READ | ProtFlags::PROT_WRITE);
-        // SAFETY: a new mapping is zeroed and aligned to a page. It is never unmapped, and `Shared` has only atomics.
-        Ok(Footprint(unsafe { mmap_anonymous(None, length, access, MapFlags::MAP_SHARED)?.cast().as_ref() }))
+        // SAFETY: it consists of atomic integers.
+        unsafe { tine_js::share_with_forks() }.map(Footprint)
     }
 
     /// Runs in the spare that its template has forked after `earlier` others.

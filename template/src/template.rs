@@ -19,6 +19,9 @@ use crate::{Channel, process, spare};
 /// A fork that has just got its client is busy. While other spares wait, its replacement leaves it the CPU this long.
 const REFILL_DELAY: Duration = Duration::from_millis(4);
 
+/// One that checks a boot keeps its client and a server busy too, and for longer.
+const REFILL_DELAY_WITH_BOOT: Duration = Duration::from_millis(16);
+
 /// After a spare dies unused or a fork fails, so that a fault cannot make the template spin.
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 
@@ -95,7 +98,8 @@ impl Template {
 
     /// Ends when the supervisor lets go of it. Its forks go on, and the supervisor reaps them.
     fn run(mut self) -> Result<()> {
-        let mut has_notes = false;
+        // Forks of other templates may have run the same scripts.
+        let mut has_notes = true;
         loop {
             let fds = [self.taken.0.as_fd(), self.exits.as_fd(), self.sockets.control.as_fd()];
             let mut fds = fds.map(|fd| PollFd::new(fd, PollFlags::POLLIN));
@@ -138,7 +142,8 @@ impl Template {
         let mut id = [0; 4];
         self.taken.0.read_exact(&mut id)?;
         self.spares.remove(&Pid::from_raw(i32::from_ne_bytes(id)));
-        self.refill_in(if self.spares.is_empty() { Duration::ZERO } else { REFILL_DELAY });
+        let delay = if tine_playwright::adoption::has_boot() { REFILL_DELAY_WITH_BOOT } else { REFILL_DELAY };
+        self.refill_in(if self.spares.is_empty() { Duration::ZERO } else { delay });
         Ok(())
     }
 
@@ -196,6 +201,7 @@ impl Template {
                 drop(self);
                 become_template(Sockets { control, errands }, settings, |beat| {
                     tine_js::fork::separate_from_parent().context("cannot part from the parent template")?;
+                    tine_js::precompile::accept_scripts();
                     match &request.lesson {
                         Some(lesson) => Ok(crate::learned::boot(lesson, beat)?),
                         None => boot::boot(&request.pages, beat),

@@ -50,18 +50,12 @@ pub(crate) extern "C" fn code_for_eval(result: *mut *mut StringImpl, _: Ptr, val
     result
 }
 
-#[repr(C)]
-pub(crate) struct ArgumentList {
-    values: *const Bits,
-    count: u32,
-}
-
 /// The hook `canCompileStrings`. Only the `Function` constructor passes arguments.
 pub(crate) extern "C" fn can_compile(
     context: Ptr,
     _: u32,
     source: &*const StringImpl,
-    arguments: &ArgumentList,
+    arguments: &sys::ArgList,
 ) -> bool {
     let host = &Vm::current().host;
     // SAFETY: the list has this many values.

@@ -21,6 +21,12 @@ fn set_count(name: &CStr, count: u32) {
     assert!(known != 0, "JavaScriptCore has no option {name:?}");
 }
 
+fn set_int(name: &CStr, number: i32) {
+    // SAFETY: as in `set_flag`.
+    let known = unsafe { sys::jsc_options_set_int(name.as_ptr(), number) };
+    assert!(known != 0, "JavaScriptCore has no option {name:?}");
+}
+
 /// Runs before the first VM. It leaves the engine with no thread that `retire_threads` cannot end.
 pub(crate) fn configure_process() {
     sys::keep_options_writable();
@@ -40,6 +46,8 @@ pub(crate) fn configure_process() {
     set_count(c"smallHeapSize", 64 << 20);
     // A test ends before it would pay to optimise any but its very hottest code.
     optimise_after(150_000, 30_000);
+    // Unoptimised arithmetic is slow, and a loop of it, such as a hash, repays the compiler soonest.
+    set_int(c"executionCounterIncrementForLoop", 20);
 }
 
 /// Ends the engine's helper threads, which come back on demand, and waits until the process has one thread.
@@ -92,6 +100,7 @@ pub fn become_leaf(is_long_lived: bool) {
     IS_LEAF.store(true, Ordering::Relaxed);
     if is_long_lived {
         optimise_after(1000, 1000);
+        set_int(c"executionCounterIncrementForLoop", 1);
         return set_flag(c"useFTLJIT", true);
     }
     // A compiler thread costs more to start and to wake than the baseline compiler's work.
@@ -101,15 +110,9 @@ pub fn become_leaf(is_long_lived: bool) {
 }
 
 /// Sets how hot a function must be to be optimised, and how often it stops to note the types that it has seen.
-/// A turn of a loop counts 1, and a call 15.
+/// A call counts 15.
 fn optimise_after(threshold: i32, interval: i32) {
-    for (name, count) in [
-        (c"thresholdForOptimizeAfterWarmUp", threshold),
-        (c"thresholdForOptimizeAfterLongWarmUp", threshold),
-        (c"maximumExecutionCountsBetweenCheckpointsForBaseline", interval),
-    ] {
-        // SAFETY: as in `set_flag`.
-        let known = unsafe { sys::jsc_options_set_int(name.as_ptr(), count) };
-        assert!(known != 0, "JavaScriptCore has no option {name:?}");
-    }
+    set_int(c"thresholdForOptimizeAfterWarmUp", threshold);
+    set_int(c"thresholdForOptimizeAfterLongWarmUp", threshold);
+    set_int(c"maximumExecutionCountsBetweenCheckpointsForBaseline", interval);
 }

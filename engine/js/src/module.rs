@@ -2,6 +2,7 @@
 
 use std::ptr::null_mut;
 
+use crate::precompile::{self, Grammar};
 use crate::string::{ApiString, EngineString};
 use crate::sys::{self, Bits, Ptr, StringImpl};
 use crate::{Call, FromJs, Held, Object, Promise, Realm, Result, Value, Vm};
@@ -25,15 +26,18 @@ impl Realm {
     fn call_loader(self, method: &'static str, arguments: &[Value]) -> Result<Value> {
         let data = self.data();
         if data.modules.get().is_none() {
-            let host = Object::new(self)
-                .with(self, "resolve", self.function("resolve", 2, resolve))
-                .with(self, "fetch", self.function("fetch", 1, fetch))
-                .with(self, "provide", self.function("provide", 2, provide));
-            let connect = Realm::shared_glue(include_str!("glue/module_loader.js"))?;
-            let modules = connect.call(self, Value::UNDEFINED, &[data.module_loader.get().value(), host.value()])?;
-            let _ = data.modules.set(Held::new(Object::from_js(self, modules)?));
+            let _ = data.modules.set(Held::new(self.connect_loader(data.module_loader.get())?));
         }
         data.modules.get().expect("set above").get().call_method(self, method, arguments)
+    }
+
+    pub(crate) fn connect_loader(self, loader: Object) -> Result<Object> {
+        let host = Object::new(self)
+            .with(self, "resolve", self.function("resolve", 2, resolve))
+            .with(self, "fetch", self.function("fetch", 1, fetch))
+            .with(self, "provide", self.function("provide", 2, provide));
+        let connect = Realm::shared_glue(include_str!("glue/module_loader.js"))?;
+        Object::from_js(self, connect.call(self, Value::UNDEFINED, &[loader.value(), host.value()])?)
     }
 }
 
@@ -49,8 +53,9 @@ fn fetch(call: &Call) -> Result<Value> {
 /// Hands `(url, source)` to the loader's `provideFetch`, as the only exported way to wrap text as module source.
 fn provide(call: &Call) -> Result<Value> {
     let vm = Vm::current().raw;
-    let (url, placeholder) = (ApiString::new(&call.convert::<String>(0)?), ApiString::new(";"));
-    let mut text = EngineString::new(&call.convert::<String>(1)?);
+    let (url, text): (String, String) = (call.convert(0)?, call.convert(1)?);
+    precompile::note_script(Grammar::Module, &url, &text);
+    let (url, placeholder, mut text) = (ApiString::new(&url), ApiString::new(";"), EngineString::new(&text));
     // SAFETY: the C API makes a source provider only for a valid classic script, so it gets an empty one, whose text
     // is then swapped. The text is the field after the VM, the provider's last. `loadModule` takes its own reference
     // to the provider, and ours is released.

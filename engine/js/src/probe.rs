@@ -157,7 +157,13 @@ fn is_method_table(address: Bits) -> bool {
 }
 
 /// Runs each private call once and compares the outcome with what script sees.
+/// The first VM does that for all.
 pub(crate) fn self_test() -> Result<(), StartError> {
+    static OUTCOME: OnceLock<Result<(), StartError>> = OnceLock::new();
+    OUTCOME.get_or_init(test_private_calls).clone()
+}
+
+fn test_private_calls() -> Result<(), StartError> {
     let realm = Realm::pristine();
     let layout = GlobalLayout::probe(realm.0);
     require(layout.is_some(), "the global object's layout")?;

@@ -62,12 +62,16 @@ impl Realm {
     /// Like [`Realm::new`], but the global object has only the members of `T`: no built-ins and no interfaces.
     pub fn bare<T: Interface>(world: World, global: &Gc<T>, proxy: Option<Object>) -> Realm {
         let realm = Realm::create(world, global, proxy);
-        let names = Vm::current().intrinsic("names").call(realm, Value::UNDEFINED, &[realm.global().value()]);
-        for name in names.and_then(|names| <Vec<String> as crate::FromJs>::from_js(realm, names)).unwrap_or_default() {
-            let _ = realm.global().delete(realm, &name);
-        }
+        realm.remove_built_ins();
         class::install_global(realm, T::CLASS);
         realm
+    }
+
+    pub(crate) fn remove_built_ins(self) {
+        let names = Vm::current().intrinsic("names").call(self, Value::UNDEFINED, &[self.global().value()]);
+        for name in names.and_then(|names| <Vec<String> as crate::FromJs>::from_js(self, names)).unwrap_or_default() {
+            let _ = self.global().delete(self, &name);
+        }
     }
 
     fn create<T: Interface>(world: World, global: &Gc<T>, proxy: Option<Object>) -> Realm {
@@ -183,6 +187,7 @@ impl Realm {
         if let Some(exports) = cache.borrow().get(&key) {
             return Ok(exports.get());
         }
+        crate::precompile::note_script(crate::precompile::Grammar::Classic, "", source);
         let exports = crate::FromJs::from_js(self, self.evaluate(source, "", 1)?)?;
         cache.borrow_mut().insert(key, Held::new(exports));
         Ok(exports)

@@ -282,6 +282,16 @@ unsafe extern "C" {
         intrinsic: u8,
         is_inside_function: bool,
     ) -> Bits;
+    #[link_name = "_ZN3JSC10JSFunction6createERNS_2VMEPNS_14JSGlobalObjectEPNS_18FunctionExecutableEPNS_7JSScopeE"]
+    pub fn create_closure(vm: Ptr, context: Ptr, executable: Bits, scope: Bits) -> Bits;
+    #[link_name = "_ZN3JSC9constructEPNS_14JSGlobalObjectENS_7JSValueERKNS_8CallDataERKNS_7ArgListES2_"]
+    pub fn construct(
+        context: Ptr,
+        function: Bits,
+        data: *const CallData,
+        arguments: *const ArgList,
+        target: Bits,
+    ) -> Bits;
     #[link_name = "_ZN3JSC4callEPNS_14JSGlobalObjectENS_7JSValueERKNS_8CallDataES2_RKNS_7ArgListERN3WTF8NakedPtrINS_9ExceptionEEE"]
     pub fn call(
         context: Ptr,

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use futures::channel::mpsc::UnboundedSender;
 use tine_js::Vm;
+use tine_web::browser::Milestone;
 
 use crate::call::Method;
 use crate::prelude::*;
@@ -78,12 +79,18 @@ pub fn take_outgoing() -> Vec<String> {
     CONNECTION.get().outgoing.take()
 }
 
+static METHODS: LazyLock<FxHashMap<&str, Vec<&Method>>> = LazyLock::new(|| {
+    let mut methods: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    inventory::iter::<Method>().for_each(|method| methods.entry(method.name).or_default().push(method));
+    methods
+});
+
+/// Does in a template what each of its forks would start with.
+pub fn preload() {
+    LazyLock::force(&METHODS);
+}
+
 fn find_method(kind: &str, name: &str) -> Option<&'static Method> {
-    static METHODS: LazyLock<FxHashMap<&str, Vec<&Method>>> = LazyLock::new(|| {
-        let mut methods: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        inventory::iter::<Method>().for_each(|method| methods.entry(method.name).or_default().push(method));
-        methods
-    });
     METHODS.get(name)?.iter().find(|method| method.kinds.contains(&kind)).copied()
 }
 
@@ -145,6 +152,19 @@ async fn answer(id: CallId, method: &'static Method, call: Rc<Call>, traced: Opt
     let log = if outcome.is_err() { call.log() } else { Vec::new() };
     send(wire::reply(id, outcome, log));
     CONNECTION.get().last_reply_at.set(Some(Instant::now()));
+    if matches!(method.name, "click" | "dblclick" | "check" | "uncheck" | "press" | "keyboardPress") {
+        call.progress.get().into_iter().for_each(|progress| lay_out_ahead(progress.page.clone()));
+    }
+}
+
+/// The next call will need the layout that this input has changed, and the client takes a while to send it.
+fn lay_out_ahead(page: Rc<Page>) {
+    event_loop::queue_task(move || {
+        let is_quiet = event_loop::is_idle() && CONNECTION.get().running.borrow().is_empty();
+        if is_quiet && !page.is_closed() && tine_driver::navigation::has_reached(&page.main_frame, Milestone::Load) {
+            tine_web::cssom_view::page_areas(&page);
+        }
+    });
 }
 
 /// Handles one message, which the relay has found to be well formed.

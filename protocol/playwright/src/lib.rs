@@ -28,5 +28,5 @@ mod version;
 mod wire;
 mod workers;
 
-pub use connection::{receive, start, take_outgoing};
+pub use connection::{preload, receive, start, take_outgoing};
 pub use version::Version;

@@ -6,6 +6,8 @@
  * @property {(key: string) => Promise<unknown>} fetch
  * @property {(key: string, source: unknown) => void} provideFetch
  * @property {(key: string) => Promise<string> | void} loadModule
+ * @property {(key: string) => object} ensureRegistered
+ * @property {(entry: object) => void} link
  * @property {(key: string) => unknown} linkAndEvaluateModule
  * @property {(specifier: string, referrer: string) => Promise<object>} requestImportModule
  *
@@ -42,15 +44,26 @@
     return wrap(key, url, source);
   };
 
+  /** @param {string} source @param {string} url */
+  function loadInline(source, url) {
+    const key = `inline module ${urls.size}`;
+    loader.provideFetch(key, wrap(key, url, source));
+    return loader.loadModule(key);
+  }
+
   return {
     urlOf,
     /** @param {string} url */
     load: (url) => loader.loadModule(url),
-    /** @param {string} source @param {string} url */
-    loadInline(source, url) {
-      const key = `inline module ${urls.size}`;
-      loader.provideFetch(key, wrap(key, url, source));
-      return loader.loadModule(key);
+    loadInline,
+    /**
+     * Links a module to empty ones, which compiles it even where it fails. The loader is good for nothing else then.
+     * @param {string} source @param {string} url
+     */
+    async compile(source, url) {
+      loader.resolve = (specifier, referrer) => referrer ? 'empty' : specifier;
+      loader.fetch = async (key) => wrap(key, key, '');
+      loader.link(loader.ensureRegistered(await loadInline(source, url) ?? ''));
     },
     /** @param {string} key */
     evaluate: (key) => loader.linkAndEvaluateModule(key),

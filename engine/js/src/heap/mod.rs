@@ -10,18 +10,41 @@ pub mod held;
 pub mod trace;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 
-use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use crate::realm::RealmData;
 use crate::sys::{self, Bits, Marker, Ptr};
 use crate::{AnyGc, Gc, Native, Object, Realm, Value, World};
 
+/// Gives the cells of one page places side by side, so that a fork which adds some copies few pages of the table.
+#[derive(Default)]
+struct CellHasher(u64);
+
+impl Hasher for CellHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("the key is an address");
+    }
+
+    #[inline]
+    fn write_u64(&mut self, cell: Bits) {
+        let scatter = |bits: u64| bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // The table picks a place by the low bits, and tells neighbours apart by the highest.
+        self.0 = ((scatter(cell >> 12) >> 32) + (cell >> 4 & 0xff)) | scatter(cell) & 0xff << 56;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Heap {
     /// The native behind each wrapper, by the wrapper's address: the engine never moves an object.
-    natives: RefCell<FxHashMap<Bits, AnyGc>>,
+    natives: RefCell<HashMap<Bits, AnyGc, BuildHasherDefault<CellHasher>>>,
     /// The cell of each `Held`, or zero once its owner is found dead.
     held: RefCell<Slab<Bits>>,
     pub realms: RefCell<Vec<Realm>>,

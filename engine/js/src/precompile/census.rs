@@ -25,18 +25,19 @@ static FIELD: OnceLock<Option<usize>> = OnceLock::new();
 
 /// The profiler is the second of three fields in a row that a VM fills on first use. Until then, each holds a tagged
 /// address in the library.
-pub(super) fn probe() -> bool {
+/// Returns its place.
+pub(super) fn probe() -> Option<usize> {
     const VM_WORDS: usize = 17_000;
     let field = FIELD.get_or_init(|| {
         let words = super::executable::peek::<VM_WORDS>(Vm::current().raw as Bits)?;
         let is_unfilled = |&word: &Bits| word % 8 == 1 && is_in_library(word);
         Some(words.windows(3).position(|fields| fields.iter().all(is_unfilled))? + 1)
     });
-    field.is_some() && {
+    field.filter(|_| {
         let (object, mut is_seen) = (crate::Held::new(Object::new(Realm::pristine())), false);
         for_each_cell(|cell| is_seen |= cell == object.get().bits());
         is_seen
-    }
+    })
 }
 
 /// Collects, and calls `visit` at least once for each cell that survives. `visit` must not allocate in the JS heap.

@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use crate::fork::set_flag;
-use crate::sys::{self, Bits, CallData, SourceCode};
+use crate::sys::{self, Bits, CallData, Ptr, SourceCode};
 use crate::{Object, Realm, Value, Vm, probe};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,11 +18,23 @@ pub(super) enum Tier {
     Baseline,
 }
 
-impl Tier {
-    pub fn from_note(note: u8) -> Tier {
-        [Tier::Source, Tier::Bytecode, Tier::Baseline][usize::from(note.min(2))]
-    }
+/// A function has separate code for each. In every record, that for `new` follows that for a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    Call,
+    Construct,
 }
+
+impl Use {
+    pub const ALL: [Use; 2] = [Use::Call, Use::Construct];
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Unlinked(Bits);
+
+/// That of a function or a whole script.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Bytecode(pub Bits);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Executable(Bits);
@@ -41,7 +53,7 @@ pub(super) struct Layout {
     bytecode: usize,
     /// Of the bytecode.
     baseline: usize,
-    /// Of a code block. The list of function expressions follows.
+    /// The list of function expressions follows.
     declarations: usize,
 }
 
@@ -57,6 +69,39 @@ unsafe fn word(object: Bits, index: usize) -> Bits {
 fn call_data(function: Bits) -> CallData {
     // SAFETY: callers pass a live function.
     unsafe { sys::call_data(function) }
+}
+
+impl Bytecode {
+    /// Those that are written directly inside it.
+    pub fn functions(self) -> impl Iterator<Item = Unlinked> {
+        // SAFETY: live bytecode.
+        let lists = [0, 1].map(|next| unsafe { word(self.0, Layout::get().declarations + next) });
+        // SAFETY: a list is null, or a length and that many functions.
+        let items = |list| unsafe { (1..=word(list, 0) as u32 as usize).map(move |index| Unlinked(word(list, index))) };
+        lists.into_iter().filter(|&list| list != 0).flat_map(items)
+    }
+}
+
+impl Unlinked {
+    fn bytecode(self, usage: Use) -> Option<Bytecode> {
+        // SAFETY: a live function.
+        Some(Bytecode(unsafe { word(self.0, Layout::get().bytecode + usage as usize) })).filter(|own| own.0 != 0)
+    }
+
+    pub fn tier(self, usage: Use) -> Tier {
+        match self.bytecode(usage) {
+            None => Tier::Source,
+            // SAFETY: a live function keeps its bytecode.
+            Some(Bytecode(own)) if unsafe { word(own, Layout::get().baseline) } == 0 => Tier::Bytecode,
+            Some(_) => Tier::Baseline,
+        }
+    }
+
+    /// A new executable, for the function that is written inside `outer`.
+    pub fn link(self, outer: &SourceCode) -> Executable {
+        // SAFETY: a live function and source.
+        Executable(unsafe { sys::link_function(self.0, Vm::current().raw, null_mut(), outer, 0, 0, false) })
+    }
 }
 
 impl Executable {
@@ -75,73 +120,100 @@ impl Executable {
         Value::from_bits(self.0)
     }
 
-    fn source(self, layout: &Layout) -> *mut SourceCode {
+    fn source_field(self, layout: &Layout) -> *mut SourceCode {
         (self.0 as *mut Bits).wrapping_add(layout.source).cast()
     }
 
-    pub fn source_length(self) -> usize {
+    pub fn source(self) -> SourceCode {
         // SAFETY: a live executable.
-        let source = unsafe { &*self.source(Layout::get()) };
-        (source.end - source.start) as usize
+        unsafe { self.source_field(Layout::get()).read() }
     }
 
-    pub fn tier(self) -> Tier {
-        let layout = Layout::get();
-        // SAFETY: a live executable keeps its unlinked form, and that its bytecode.
-        unsafe {
-            match word(word(self.0, layout.code_block - 1), layout.bytecode) {
-                0 => Tier::Source,
-                bytecode if word(bytecode, layout.baseline) == 0 => Tier::Bytecode,
-                _ => Tier::Baseline,
-            }
-        }
+    /// Of the whole text of its script.
+    pub fn script_hash(self) -> u32 {
+        /// It follows the two destructors.
+        const HASH: usize = 2;
+        let provider = self.source().provider;
+        // SAFETY: a live provider, whose first word is its table of methods.
+        unsafe { provider.cast::<*const extern "C" fn(Ptr) -> u32>().read().add(HASH).read()(provider) }
     }
 
-    /// Returns the functions that are written inside it. Collections must be off.
-    pub fn compile(self, scope: Option<Scope>, tier: Tier) -> Vec<Executable> {
+    pub fn unlinked(self) -> Unlinked {
+        // SAFETY: a live executable.
+        Unlinked(unsafe { word(self.0, Layout::get().code_block - 1) })
+    }
+
+    pub fn body(self, usage: Use) -> Option<(Bytecode, SourceCode)> {
+        Some((self.unlinked().bytecode(usage)?, self.source()))
+    }
+
+    pub fn bodies(self) -> impl Iterator<Item = (Bytecode, SourceCode)> {
+        Use::ALL.into_iter().filter_map(move |usage| self.body(usage))
+    }
+
+    /// Collections must be off.
+    pub fn compile(self, scope: Option<Scope>, usage: Use, tier: Tier) {
         let layout = Layout::get();
         // SAFETY: a live executable.
-        let is_linked = unsafe { word(self.0, layout.code_block) != 0 };
+        let is_linked = unsafe { word(self.0, layout.code_block + usage as usize) != 0 };
         // Any scope gives the same bytecode, but a code block is good only for the one that it was linked to.
         let linked = if scope.is_none() || is_linked { self.copy(layout) } else { self };
-        linked.link(scope.unwrap_or_else(|| Scope(call_data(Vm::current().intrinsic("idle").bits()).scope)), tier);
-        // SAFETY: a list is null, or a length and that many executables.
-        unsafe {
-            let block = Some(word(linked.0, layout.code_block)).filter(|&block| block != 0);
-            let lists = block.into_iter().flat_map(|block| [0, 1].map(|next| word(block, layout.declarations + next)));
-            let items = |list| (1..=word(list, 0) as u32 as usize).map(move |index| Executable(word(list, index)));
-            lists.filter(|&list| list != 0).flat_map(items).collect()
+        if usage == Use::Call || self.copy(layout).is_constructor() {
+            linked.enter(scope.unwrap_or_else(Scope::pristine), usage, tier);
         }
     }
 
     /// Another executable for the same unlinked form.
     fn copy(self, layout: &Layout) -> Executable {
-        // SAFETY: a live executable. The copy gets the same provider, but a place measured from the wrong start.
+        // SAFETY: a live executable. The copy gets a place measured from the wrong start. It keeps the provider that
+        // it has a reference to, which for a class's implicit constructor is a new one.
         unsafe {
-            let (unlinked, source) = (word(self.0, layout.code_block - 1), self.source(layout));
-            let copy = Executable(sys::link_function(unlinked, Vm::current().raw, null_mut(), source, 0, 0, false));
-            std::ptr::copy_nonoverlapping(source, copy.source(layout), 1);
+            let source = self.source_field(layout);
+            let copy = Unlinked(word(self.0, layout.code_block - 1)).link(&*source);
+            let own = &mut *copy.source_field(layout);
+            *own = SourceCode { provider: own.provider, ..source.read() };
             copy
         }
     }
 
+    /// Asking makes a closure, of which the executable takes note.
+    fn is_constructor(self) -> bool {
+        let (realm, Scope(scope)) = (Realm::pristine().0, Scope::pristine());
+        // SAFETY: a live executable and scope.
+        unsafe { sys::JSObjectIsConstructor(realm, sys::create_closure(Vm::current().raw, realm, self.0, scope)) }
+    }
+
     /// The engine compiles a function just before it is called, and only then finds that its arguments do not fit on
     /// the stack. So this call runs none of its code.
-    fn link(self, scope: Scope, tier: Tier) {
+    fn enter(self, scope: Scope, usage: Use, tier: Tier) {
         const MOST_ARGUMENTS: usize = 0x10_0000;
         static ARGUMENTS: OnceLock<Vec<Bits>> = OnceLock::new();
         let arguments = ARGUMENTS.get_or_init(|| vec![0; MOST_ARGUMENTS]);
         let arguments = sys::ArgList { values: arguments.as_ptr(), count: MOST_ARGUMENTS as u32 };
         let data = CallData { kind: CallData::SCRIPT, executable: self.0, scope: scope.0 };
-        let (callee, none) = (Vm::current().intrinsic("idle").bits(), Value::UNDEFINED.0);
+        let (realm, callee, none) = (Realm::pristine().0, Vm::current().intrinsic("idle").bits(), Value::UNDEFINED.0);
         if tier == Tier::Baseline {
             set_flag(c"useLLInt", false);
         }
         // SAFETY: a live executable, scope and function. The self-test has seen that such a call is refused.
-        unsafe { sys::call(Realm::pristine().0, callee, &data, none, &arguments, &mut null_mut()) };
+        unsafe {
+            if usage == Use::Call {
+                sys::call(realm, callee, &data, none, &arguments, &mut null_mut());
+            } else {
+                sys::construct(realm, callee, &data, &arguments, callee);
+                // The refusal is still pending, and the C API drops it.
+                sys::JSValueToNumber(realm, none, null_mut());
+            }
+        }
         if tier == Tier::Baseline {
             set_flag(c"useLLInt", true);
         }
+    }
+}
+
+impl Scope {
+    fn pristine() -> Scope {
+        Scope(call_data(Vm::current().intrinsic("idle").bits()).scope)
     }
 }
 
@@ -189,20 +261,25 @@ impl Layout {
         let unlinked = peek::<12>(own[code_block - 1])?;
         let is_bytecode =
             |word: &Bits| word.is_multiple_of(8) && peek::<1>(*word).is_some() && block_words.contains(word);
-        let lists = |index: usize| [0, 1].map(|next| peek::<2>(block_words[index + next]).map(|list| list[1]));
+        let bytecode = unlinked.iter().position(is_bytecode)?;
+        let bytecode_words = peek::<40>(unlinked[bytecode])?;
+        let inner = inner.map(|executable| peek::<16>(executable).map(|words| words[code_block - 1]));
+        let lists = |index: usize| [0, 1].map(|next| peek::<2>(bytecode_words[index + next]).map(|list| list[1]));
         let mut layout = Layout {
             function_type: outer.value().cell_type()?,
             executable_type: Value::from_bits(executable).cell_type()?,
             source: (source as Bits - executable) as usize / 8,
             code_block,
-            bytecode: unlinked.iter().position(is_bytecode)?,
-            declarations: (0..block_words.len() - 1).find(|&index| lists(index) == inner.map(Some))?,
+            bytecode,
+            declarations: (0..bytecode_words.len() - 1).find(|&index| lists(index) == inner && inner[0].is_some())?,
             baseline: 0,
         };
         let copy = Executable(executable).copy(&layout);
-        copy.link(Scope(scope), Tier::Baseline);
+        copy.enter(Scope(scope), Use::Construct, Tier::Bytecode);
+        copy.enter(Scope(scope), Use::Call, Tier::Baseline);
         let machine_code = Some(peek::<2>(copy.0)?[MACHINE_CODE]).filter(|&code| code != 0)?;
         layout.baseline = peek::<40>(unlinked[layout.bytecode])?.iter().position(|&word| word == machine_code)?;
-        (outer.get::<u32>(realm, "runs").ok()? == 1).then_some(layout)
+        let is_constructed = peek::<12>(own[code_block - 1])?[bytecode + 1] != unlinked[bytecode + 1];
+        (is_constructed && outer.get::<u32>(realm, "runs").ok()? == 1).then_some(layout)
     }
 }

@@ -216,6 +216,7 @@ async fn load_source(
     let Ok(mut response) = window.fetch_resource(request).await else { return Source::Unavailable };
     match response.text(declared.unwrap_or(document.encoding.get())).await {
         Ok(text) if response.head.status.is_success() => {
+            tine_js::precompile::note_script(tine_js::precompile::Grammar::Classic, response.head.url.as_str(), &text);
             Source::Classic { text, url: response.head.url.clone(), line: 1 }
         }
         _ => Source::Unavailable,
