@@ -74,11 +74,13 @@ async fn is_stable(progress: &Progress, element: &Node) -> Result<bool> {
     let_page_finish().await;
     // What a frame would do to the last change, such as calling observers, may move the element.
     while progress.hasten_frame().await && rendering::has_frame_callbacks(&progress.page) {}
-    let (mut last, mut frames) = (None, 0);
+    let (mut last, mut frames, mut was_animated) = (None, 0, false);
     loop {
         let bounds = Some(cssom_view::bounding_rect(element.id));
+        // An animation that has begun between the frames has not moved anything yet.
+        let has_begun = !std::mem::replace(&mut was_animated, is_animated(element.id)) && was_animated;
         if is_at_rest(&progress.page, element.id) || frames == 2 {
-            return Ok(frames < 2 || bounds == last);
+            return Ok(frames < 2 || bounds == last && !has_begun);
         }
         rendering::request_frame();
         let rendered = Watch::Frame.changed();
