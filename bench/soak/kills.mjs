@@ -30,6 +30,10 @@ export async function kills({ start, url, seed, scaled }) {
   const count = await tests;
   const isExplained = (message) => killed.has(Number(/^Tine's fork (\d+) /.exec(message)?.[1]));
   assert.deepEqual(failures.filter((message) => !isExplained(message)), []);
+  // A profile that has outlived its root keeps that root's copy of the engine, until it boots again.
+  processesNamed(tine.pid, 'template').forEach((pid) => process.kill(pid, 'SIGKILL'));
+  await sleep(MAX_PAUSE_MS);
+  await runTest(client, count);
   const leftovers = assertNoLeak(before, await holdings(tine));
   await tine.stop();
   const tally = [...new Set(ROLES)].map((role) => `${[...killed.values()].filter((own) => own === role).length} ${role}s`);
