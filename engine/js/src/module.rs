@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use crate::precompile::{self, Grammar};
 use crate::string::{ApiString, EngineString};
 use crate::sys::{self, Bits, Ptr, StringImpl};
-use crate::{Call, FromJs, Held, Object, Promise, Realm, Result, Value, Vm};
+use crate::{Call, FromJs, Held, Object, Promise, Realm, Result, Throw, Value, Vm};
 
 impl Realm {
     /// Fetches and parses the module at `url` and all that it imports. Resolves to a key for `evaluate_module`.
@@ -34,7 +34,7 @@ impl Realm {
     pub(crate) fn connect_loader(self, loader: Object) -> Result<Object> {
         let host = Object::new(self)
             .with(self, "resolve", self.function("resolve", 2, resolve))
-            .with(self, "fetch", self.function("fetch", 1, fetch))
+            .with(self, "fetch", self.function("fetch", 2, fetch))
             .with(self, "provide", self.function("provide", 2, provide));
         let connect = Realm::shared_glue(include_str!("glue/module_loader.js"))?;
         Object::from_js(self, connect.call(self, Value::UNDEFINED, &[loader.value(), host.value()])?)
@@ -47,7 +47,7 @@ fn resolve(call: &Call) -> Result<Value> {
 }
 
 fn fetch(call: &Call) -> Result<Value> {
-    Ok(Vm::current().host.fetch_module(call.realm(), &call.convert::<String>(0)?).into())
+    Ok(Vm::current().host.fetch_module(call.realm(), &call.convert::<String>(0)?, call.convert(1)?).into())
 }
 
 /// Hands `(url, source)` to the loader's `provideFetch`, as the only exported way to wrap text as module source.
@@ -72,6 +72,16 @@ fn provide(call: &Call) -> Result<Value> {
     Ok(Value::UNDEFINED)
 }
 
+fn asks_for_json(realm: Realm, import_options: Value) -> Result<bool> {
+    let member = |value: Value, name| value.as_object().map_or(Ok(Value::UNDEFINED), |object| object.get(realm, name));
+    match member(member(import_options, "with")?, "type")?.as_string() {
+        Some(kind) if kind != "json" => {
+            Err(Throw::type_error(format!("Modules of type \"{kind}\" are not supported.")))
+        }
+        kind => Ok(kind.is_some()),
+    }
+}
+
 /// `import()`.
 ///
 /// # Safety
@@ -80,13 +90,15 @@ pub(crate) unsafe extern "C" fn import_module(
     context: Ptr,
     _loader: Ptr,
     specifier: Bits,
-    _options: Bits,
+    options: Bits,
     origin: *const *const StringImpl,
 ) -> Bits {
     let realm = Realm(context);
     // SAFETY: promised by the caller.
     let base = unsafe { origin.read().as_ref() }.map(StringImpl::to_text).unwrap_or_default();
-    let imported = realm.call_loader("import", &[Value::from_bits(specifier), Value::string(&base)]);
+    let imported = asks_for_json(realm, Value::from_bits(options)).and_then(|is_json| {
+        realm.call_loader("import", &[Value::from_bits(specifier), Value::string(&base), is_json.into()])
+    });
     Value::from(Promise::settled(realm, imported)).0
 }
 

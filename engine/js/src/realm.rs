@@ -32,7 +32,7 @@ pub struct StackFrame {
     pub line: u32,
 }
 
-const ARRAY_METHODS: [&str; 4] = ["values", "keys", "entries", "forEach"];
+const ARRAY_METHODS: [&str; 6] = ["values", "keys", "entries", "forEach", "sort", "toSorted"];
 
 /// Lives as long as its global object, which stands in the heap as its wrapper.
 #[derive(Native)]
@@ -99,6 +99,7 @@ impl Realm {
             glue: RefCell::default(),
         });
         let _ = proxy.delete(realm, "Loader");
+        crate::sorting::install(realm, array_prototype);
         vm.heap.bind(realm.global_object(), world, &data.erase());
         vm.heap.bind(proxy, world, &global.erase());
         // SAFETY: the heap keeps the global object alive from here on.
@@ -145,7 +146,7 @@ impl Realm {
         self.data().world
     }
 
-    /// One of `Array.prototype`'s iteration methods, as it was before any script ran.
+    /// One of `Array.prototype`'s methods, as it was before any script ran.
     pub(crate) fn array_method(self, name: &str) -> Object {
         let index = ARRAY_METHODS.iter().position(|known| *known == name).expect("a captured method");
         self.try_data().map_or(self.global(), |data| data.array_methods[index].get())

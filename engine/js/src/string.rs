@@ -37,9 +37,10 @@ impl EngineString {
             // SAFETY: the characters are copied.
             unsafe { from_latin1(&mut string, text.as_ptr(), text.len()) };
         } else {
-            let units: Vec<u16> = text.encode_utf16().collect();
+            let mut units = vec![0; text.len()];
+            let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
             // SAFETY: the units are copied.
-            unsafe { from_utf16(&mut string, units.as_ptr(), units.len()) };
+            unsafe { from_utf16(&mut string, units.as_ptr(), length) };
         }
         EngineString(string)
     }

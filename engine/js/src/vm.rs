@@ -46,7 +46,7 @@ pub trait Host {
     fn resolve_module(&self, realm: Realm, specifier: &str, base: &str) -> Result<String>;
 
     /// Resolves to `{ url, source }`, where `url` is the one after redirects.
-    fn fetch_module(&self, realm: Realm, url: &str) -> Promise;
+    fn fetch_module(&self, realm: Realm, url: &str, is_json: bool) -> Promise;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -40,7 +40,7 @@ impl Host for TestHost {
         Ok(specifier.replace("./", "http://site.test/"))
     }
 
-    fn fetch_module(&self, realm: Realm, url: &str) -> Promise {
+    fn fetch_module(&self, realm: Realm, url: &str, _: bool) -> Promise {
         let source = match url {
             "http://site.test/a.js" => {
                 "import { count, add } from './b.js'; export const name = 'a'; add();

@@ -101,6 +101,7 @@ impl Layout {
 
     /// Whether a box with this style is the containing block of its fixed descendants.
     pub fn contains_fixed_boxes(style: &style::properties::ComputedValues) -> bool {
-        stylo_taffy::convert::containing_block_claims(style).fixed
+        stylo_taffy::convert::containing_block_claims(boxes::without_container_type(style).as_ref().unwrap_or(style))
+            .fixed
     }
 }

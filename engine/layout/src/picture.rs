@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 
 use kurbo::{Affine, Rect, Size};
 use peniko::{Fill, ImageQuality, ImageSampler};
+use tine_dom::ns;
+use usvg::roxmltree::ParsingOptions;
 
 use crate::boxes::NaturalSize;
 use crate::scene::{Bitmap, Brush, Clip, Effects, Scene, Surface, onto, scale_of};
@@ -51,13 +53,15 @@ impl Picture {
     pub fn decode(file: &[u8], is_svg: bool, density: f32) -> Option<Picture> {
         if is_svg {
             let text = String::from_utf8_lossy(file);
+            let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+            let document = usvg::roxmltree::Document::parse_with_options(&text, options).ok()?;
+            // The library takes a file without the namespace too, which a browser does not.
+            let root = Some(document.root_element()).filter(|root| root.tag_name().namespace() == Some(&ns!(svg)))?;
             let tree = crate::svg::parse(&text)?;
             let mut picture = Picture::new(vector_size(&tree), Source::Vector(Box::new(tree)));
-            let root = text.split_once("<svg").and_then(|(_, rest)| rest.split_once('>')).map_or("", |(tag, _)| tag);
-            let is_length =
-                |part: &str| (part.starts_with("width=") || part.starts_with("height=")) && !part.contains('%');
-            if !root.split_ascii_whitespace().any(is_length) {
-                let ratio = picture.natural.ratio.filter(|_| root.contains("viewBox"));
+            let has_length = |name| root.attribute(name).is_some_and(|length| !length.contains('%'));
+            if !has_length("width") && !has_length("height") {
+                let ratio = picture.natural.ratio.filter(|_| root.has_attribute("viewBox"));
                 picture.natural = NaturalSize { ratio, ..NaturalSize::default() };
             }
             return Some(picture);

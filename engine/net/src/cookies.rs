@@ -30,6 +30,8 @@ pub struct Cookie {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum CookieAccess {
     Script,
+    /// One in a frame that has another site above it.
+    CrossSiteScript,
     SameSiteRequest,
     /// A top-level `GET` navigation from another site.
     CrossSiteNavigation,
@@ -74,6 +76,12 @@ fn parse(text: &str, url: &Url) -> Option<cookie_store::Cookie<'static>> {
     cookie_store::Cookie::try_from_raw_cookie(&raw, url).ok().filter(|_| !is_refused)
 }
 
+fn expiry_date(text: &str) -> Option<OffsetDateTime> {
+    let attributes = text.split(';').skip(1).filter_map(|attribute| attribute.split_once('='));
+    let (_, date) = attributes.filter(|(name, _)| name.trim().eq_ignore_ascii_case("expires")).last()?;
+    crate::cookie_date::parse(date)
+}
+
 fn describe(cookie: &cookie_store::Cookie) -> Cookie {
     Cookie {
         name: cookie.name().into(),
@@ -97,6 +105,9 @@ impl CookieAccess {
     fn allows(self, cookie: &RawCookie) -> bool {
         match self {
             CookieAccess::Script => cookie.http_only() != Some(true),
+            CookieAccess::CrossSiteScript => {
+                CookieAccess::Script.allows(cookie) && CookieAccess::CrossSiteRequest.allows(cookie)
+            }
             CookieAccess::SameSiteRequest => true,
             CookieAccess::CrossSiteNavigation => cookie.same_site() != Some(SameSite::Strict),
             CookieAccess::CrossSiteRequest => cookie.same_site() == Some(SameSite::None),
@@ -141,20 +152,29 @@ impl CookieJar {
     /// Stores what a `Set-Cookie` header or a script sets, unless the standard says to ignore it.
     pub fn receive(&self, url: &Url, text: &str, access: CookieAccess) {
         let Some(mut cookie) = parse(text, url) else { return };
+        if cookie.max_age().is_none() {
+            cookie.expires = expiry_date(text).map_or(CookieExpiration::SessionEnd, CookieExpiration::AtUtc);
+        }
         if let CookieExpiration::AtUtc(time) = &mut cookie.expires {
             *time = (*time).min(OffsetDateTime::now_utc() + MAX_LIFETIME);
         }
         let is_secure = cookie.secure() == Some(true);
         let for_suffix = RawCookie::domain(&cookie).filter(|&domain| Some(domain) != url.host_str());
+        let has_prefix = |prefix| cookie.name().to_ascii_lowercase().starts_with(prefix);
+        let needs_secure = cookie.same_site() == Some(SameSite::None)
+            || cookie.partitioned() == Some(true)
+            || ["__secure-", "__host-", "__http-"].into_iter().any(has_prefix);
         let is_refused = cookie.name().len() + cookie.value().len() > MAX_NAME_AND_VALUE
             || (access != CookieAccess::CrossSiteNavigation && !access.allows(&cookie))
             || (is_secure && !is_trustworthy(url))
-            || (!is_secure && (cookie.same_site() == Some(SameSite::None) || cookie.name().starts_with("__Secure-")))
-            || (cookie.name().starts_with("__Host-") && !(is_secure && for_suffix.is_none() && &*cookie.path == "/"))
+            || (!is_secure && needs_secure)
+            || ((has_prefix("__http-") || has_prefix("__host-http-")) && cookie.http_only() != Some(true))
+            || (has_prefix("__host-") && !(for_suffix.is_none() && &*cookie.path == "/"))
             || for_suffix.is_some_and(|domain| psl::suffix_str(domain) == Some(domain));
         let mut store = self.store_to_change();
         let existing = store.get(&String::from(&cookie.domain), &cookie.path, cookie.name());
-        if !is_refused && (access != CookieAccess::Script || existing.is_none_or(|existing| access.allows(existing))) {
+        let is_script = matches!(access, CookieAccess::Script | CookieAccess::CrossSiteScript);
+        if !is_refused && (!is_script || existing.is_none_or(|existing| CookieAccess::Script.allows(existing))) {
             let _ = store.insert(cookie, url);
         }
     }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytes::Bytes;
+use http::header::{CONTENT_DISPOSITION, LOCATION};
 use http::{HeaderMap, Method, StatusCode, Version};
 use http_body_util::{BodyExt, Full};
 use hyper::ext::ReasonPhrase;
@@ -113,8 +114,28 @@ impl Client {
     }
 }
 
+/// Chromium refuses two values for these headers, and an unquoted comma in a file's name makes two.
+fn find_contradiction(headers: &HeaderMap) -> Option<NetError> {
+    let differ = |values: Vec<&[u8]>| values.windows(2).any(|pair| pair[0] != pair[1]);
+    let dispositions = headers.get_all(CONTENT_DISPOSITION).iter().flat_map(|line| {
+        let mut is_quoted = false;
+        line.as_bytes().split(move |&byte| {
+            is_quoted ^= byte == b'"';
+            byte == b',' && !is_quoted
+        })
+    });
+    if differ(dispositions.map(<[u8]>::trim_ascii).collect()) {
+        return Some(NetError("RESPONSE_HEADERS_MULTIPLE_CONTENT_DISPOSITION"));
+    }
+    differ(headers.get_all(LOCATION).iter().map(|line| line.as_bytes()).collect())
+        .then_some(NetError("RESPONSE_HEADERS_MULTIPLE_LOCATION"))
+}
+
 async fn relay(response: http::Response<hyper::body::Incoming>, reply: oneshot::Sender<Result<Response, NetError>>) {
     let (head, body) = response.into_parts();
+    if let Some(error) = find_contradiction(&head.headers).filter(|_| head.version < Version::HTTP_2) {
+        return drop(reply.send(Err(error)));
+    }
     let status_text = match head.extensions.get::<ReasonPhrase>() {
         Some(reason) => String::from_utf8_lossy(reason.as_bytes()).into_owned(),
         None => head.status.canonical_reason().filter(|_| head.version < Version::HTTP_2).unwrap_or_default().into(),

@@ -9,6 +9,7 @@ mod body;
 mod cache;
 mod client;
 mod content_coding;
+mod cookie_date;
 mod cookies;
 mod error;
 mod exchange;

@@ -1,6 +1,6 @@
 //! <https://cookiestore.spec.whatwg.org/>
 
-use tine_net::{Cookie, CookieAccess, SameSite};
+use tine_net::{Cookie, SameSite};
 
 use crate::dom::events::dispatch;
 use crate::html::event_handlers::event_handlers;
@@ -72,7 +72,9 @@ impl CookieStore {
     }
 
     fn visible(&self) -> Vec<Cookie> {
-        self.url().map(|url| self.window.context.cookies.matching(&url, CookieAccess::Script)).unwrap_or_default()
+        self.url()
+            .map(|url| self.window.context.cookies.matching(&url, self.window.cookie_access(&url)))
+            .unwrap_or_default()
     }
 
     fn query(&self, realm: Realm, query: Either<CookieStoreGetOptions, String>) -> Result<Vec<Held<Object>>> {
@@ -110,7 +112,7 @@ impl CookieStore {
             line +=
                 &format!("; Max-Age={}", ((time - crate::event_loop::clock::wall()) / 1000.0).ceil().max(0.0) as u32);
         }
-        self.window.context.cookies.receive(&url, &line, CookieAccess::Script);
+        self.window.context.cookies.receive(&url, &line, self.window.cookie_access(&url));
         Ok(GlobalScope::promise(realm, async { Ok(()) }))
     }
 

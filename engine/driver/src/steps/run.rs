@@ -132,7 +132,10 @@ impl Step {
                 navigation::let_sockets_open(progress).await;
                 return Ok(frame.loading.status.get().into());
             }
-            (Work::Reload(until), _) => navigation::reload(progress, *until).await?,
+            (Work::Reload(until), _) => {
+                navigation::reload(progress, *until).await?;
+                navigation::let_sockets_open(progress).await
+            }
             (Work::Traverse(distance, until), _) => navigation::traverse(progress, *distance, *until).await?,
             (Work::Route(address), _) => navigation::change_route(progress, address).await?,
             (Work::SwitchTo { is_popup }, _) => *current = other_page(progress, *is_popup).await?,

@@ -6,6 +6,8 @@
  * @property {(key: string) => Promise<unknown>} fetch
  * @property {(key: string, source: unknown) => void} provideFetch
  * @property {(key: string) => Promise<string> | void} loadModule
+ * @property {(record: object) => string[]} requestedModules
+ * @property {(record: object) => (object | undefined)[]} requestedModuleParameters
  * @property {(key: string) => object} ensureRegistered
  * @property {(entry: object) => void} link
  * @property {(key: string) => unknown} linkAndEvaluateModule
@@ -13,7 +15,7 @@
  *
  * @typedef {object} Host
  * @property {(specifier: string, base: string) => string} resolve
- * @property {(url: string) => Promise<{ url: string, source: string }>} fetch
+ * @property {(url: string, isJson: boolean) => Promise<{ url: string, source: string }>} fetch
  * @property {(url: string, source: string) => void} provide
  */
 
@@ -38,9 +40,21 @@
     return wrapped;
   }
 
-  loader.resolve = (specifier, referrer = '') => host.resolve(specifier, urlOf(referrer));
+  // The same URL is another module as JSON. The loader resolves a module's specifiers just after it has listed them.
+  const JSON_KEY = 'json ';
+  const { requestedModules } = loader;
+  /** @type {Set<string>} */
+  let jsonSpecifiers = new Set();
+  loader.requestedModules = (record) => {
+    const [specifiers, types] = [requestedModules.call(loader, record), loader.requestedModuleParameters(record)];
+    jsonSpecifiers = new Set([...specifiers].filter((_, index) => types[index]));
+    return specifiers;
+  };
+  loader.resolve = (specifier, referrer = '') =>
+    (jsonSpecifiers.delete(specifier) ? JSON_KEY : '') + host.resolve(specifier, urlOf(referrer));
   loader.fetch = async (key) => {
-    const { url, source } = await host.fetch(key);
+    const isJson = key.startsWith(JSON_KEY);
+    const { url, source } = await host.fetch(isJson ? key.slice(JSON_KEY.length) : key, isJson);
     return wrap(key, url, source);
   };
 
@@ -67,7 +81,10 @@
     },
     /** @param {string} key */
     evaluate: (key) => loader.linkAndEvaluateModule(key),
-    /** @param {string} specifier @param {string} base */
-    import: (specifier, base) => loader.requestImportModule(specifier, base),
+    /** @param {string} specifier @param {string} base @param {boolean} isJson */
+    import(specifier, base, isJson) {
+      jsonSpecifiers = new Set(isJson ? [specifier] : []);
+      return loader.requestImportModule(specifier, base);
+    },
   };
 });

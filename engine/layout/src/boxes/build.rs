@@ -30,7 +30,10 @@ impl BoxTree {
     pub(super) fn rebuild(&mut self, dom: &Dom, id: BoxId, depth: usize) {
         self.release_children(id);
         let own = &mut self[id];
-        (own.adjusted, own.flags, own.is_snug) = (None, StyleFlags::empty(), false);
+        (own.flags, own.is_snug) = (StyleFlags::empty(), false);
+        // The root's and the body's are adjusted for their overflow.
+        let is_outermost = matches!(dom[own.node].html_tag().map(|tag| &**tag), Some("html" | "body"));
+        own.adjusted = super::without_container_type(&own.style).filter(|_| !is_outermost).map(Style::new);
         own.item_room = None;
         own.cache.clear();
         own.overflow.set(None);

@@ -278,3 +278,10 @@ impl From<taffy::NodeId> for BoxId {
         BoxId(u64::from(id) as u32)
     }
 }
+
+/// A query container holds no positioned boxes, but Taffy's adapter follows an older draft in which it did.
+pub(crate) fn without_container_type(style: &ComputedValues) -> Option<ComputedValues> {
+    let mut style = (!style.get_box().container_type.is_normal()).then(|| style.clone())?;
+    style.mutate_box().container_type = style::values::computed::ContainerType::NORMAL;
+    Some(style)
+}

@@ -120,6 +120,13 @@ impl Frame {
         self.window().document()
     }
 
+    /// Whether this frame and all above it are of the site of `url`, as its `SameSite` cookies ask.
+    pub(crate) fn is_within_site(&self, url: &Url) -> bool {
+        let above = std::iter::successors(self.parent(), |frame| frame.parent()).map(|frame| frame.document());
+        let mut urls = above.chain([self.document()]).map(|document| document.current_url());
+        urls.all(|own| !own.has_host() || tine_net::is_same_site(&own, url))
+    }
+
     pub fn parent(&self) -> Option<Rc<Frame>> {
         self.owner.as_ref()?.document().frame()
     }

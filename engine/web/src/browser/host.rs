@@ -52,7 +52,7 @@ impl Host for WebHost {
         crate::html::scripting::resolve_module(realm, specifier, base).map(Into::into)
     }
 
-    fn fetch_module(&self, realm: Realm, url: &str) -> Promise {
-        crate::html::scripting::fetch_module(realm, url)
+    fn fetch_module(&self, realm: Realm, url: &str, is_json: bool) -> Promise {
+        crate::html::scripting::fetch_module(realm, url, is_json)
     }
 }

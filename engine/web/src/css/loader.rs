@@ -13,6 +13,7 @@ use tine_dom::QuirksMode;
 use tine_dom::css::{lower, nested_rules};
 
 use super::sheet::CSSStyleSheet;
+use super::sheet_cache;
 use super::syntax::{lock, modify, read, wrap};
 use super::update::DocumentStyles;
 use crate::fetch::{Destination, Request, ResponseKind};
@@ -38,11 +39,30 @@ impl Loader {
     }
 
     pub fn parse(&self, css: &str, base: UrlExtraData, imports: AllowImportRules) -> Arc<StylesheetContents> {
-        let (quirks, css) = (dom().document(self.document).quirks_mode, lower(css));
-        let contents =
-            StylesheetContents::from_str(&css, base, Origin::Author, lock(), Some(self), None, quirks, imports, None);
+        let contents = self.parse_unadapted(css, base, imports);
         self.adapt(&contents.rules);
         contents
+    }
+
+    pub fn parse_fetched(&self, fetched: Fetched) -> Arc<StylesheetContents> {
+        let contents = sheet_cache::find(&fetched, self.quirks_mode()).unwrap_or_else(|| {
+            let contents = self.parse_unadapted(&fetched.css, fetched.url.clone().into(), AllowImportRules::Yes);
+            if !read(&contents.rules, |rules| rules.0.iter().any(|rule| matches!(rule, CssRule::Import(_)))) {
+                sheet_cache::keep(fetched, &contents);
+            }
+            contents
+        });
+        self.adapt(&contents.rules);
+        contents
+    }
+
+    fn quirks_mode(&self) -> QuirksMode {
+        dom().document(self.document).quirks_mode
+    }
+
+    fn parse_unadapted(&self, css: &str, base: UrlExtraData, imports: AllowImportRules) -> Arc<StylesheetContents> {
+        let (quirks, css) = (self.quirks_mode(), lower(css));
+        StylesheetContents::from_str(&css, base, Origin::Author, lock(), Some(self), None, quirks, imports, None)
     }
 
     /// Settles what Stylo could not in these rules and those within them.
@@ -131,7 +151,7 @@ pub async fn load_imports(window: &Window, top: &CSSStyleSheet, mut imports: Vec
             is_complete &= answer.is_some();
             let Some(fetched) = answer else { continue };
             let loader = Loader { chain, ..Loader::new(window.document().id) };
-            let contents = loader.parse(&fetched.css, fetched.url.into(), AllowImportRules::Yes);
+            let contents = loader.parse_fetched(fetched);
             modify(&sheet.contents, |own| *own = contents);
             imports.append(&mut loader.imports.take());
         }

@@ -16,6 +16,7 @@ mod rule_kinds;
 mod rule_list;
 mod scope;
 mod sheet;
+mod sheet_cache;
 mod sheet_owner;
 mod style_element;
 pub(crate) mod syntax;

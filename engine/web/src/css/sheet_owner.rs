@@ -66,13 +66,16 @@ impl SheetOwner {
     /// Makes the element's sheet from what was fetched, or else from its own text.
     pub fn parse(element: &Gc<Element>, fetched: Option<(Url, Fetched)>) -> (Gc<CSSStyleSheet>, Vec<Import>) {
         let (owner, document) = (SheetOwner::of(element), element.document());
-        let (css, base, href, is_origin_clean) = match fetched {
-            Some((href, fetched)) => (fetched.css, fetched.url.into(), Some(href), fetched.is_origin_clean),
-            None => (dom().child_text(element.id), dom().document(element.id).base_url.clone(), None, true),
-        };
         let loader = Loader::new(document.id);
+        let (href, is_origin_clean, contents) = match fetched {
+            Some((href, fetched)) => (Some(href), fetched.is_origin_clean, loader.parse_fetched(fetched)),
+            None => {
+                let (css, base) = (dom().child_text(element.id), dom().document(element.id).base_url.clone());
+                (None, true, loader.parse(&css, base, AllowImportRules::Yes))
+            }
+        };
         let media = DocumentStyles::of(document.id).preferences.get().parse(&media_of(element));
-        let inner = new_sheet(loader.parse(&css, base, AllowImportRules::Yes), wrap(media));
+        let inner = new_sheet(contents, wrap(media));
         let sheet = Gc::new(CSSStyleSheet::new(document, inner, href));
         sheet.is_origin_clean.set(is_origin_clean);
         sheet.owner_node.replace(Some(element.clone()));

@@ -2,8 +2,9 @@
 
 use tine_js::{Attributes, WellKnown};
 
-use super::parent_node::{NodeOrText, into_node};
+use super::parent_node::{NodeOrText, before_moving, into_node};
 use super::{CharacterData, DocumentFragment, DocumentType};
+use crate::html::focus;
 use crate::prelude::*;
 
 fn first_not_among(mut siblings: impl Iterator<Item = NodeId>, items: &[NodeOrText]) -> Option<NodeId> {
@@ -13,6 +14,7 @@ fn first_not_among(mut siblings: impl Iterator<Item = NodeId>, items: &[NodeOrTe
 #[interface(on(Element, CharacterData, DocumentType))]
 impl Node {
     fn before(&self, items: Rest<NodeOrText>) -> Result<()> {
+        before_moving(&items.0)?;
         try_write(|dom| {
             let Some(parent) = dom[self.id].parent else { return Ok(()) };
             let previous = first_not_among(dom.preceding_siblings(self.id), &items.0);
@@ -22,6 +24,7 @@ impl Node {
     }
 
     fn after(&self, items: Rest<NodeOrText>) -> Result<()> {
+        before_moving(&items.0)?;
         try_write(|dom| {
             let Some(parent) = dom[self.id].parent else { return Ok(()) };
             let next = first_not_among(dom.following_siblings(self.id), &items.0);
@@ -31,6 +34,8 @@ impl Node {
     }
 
     fn replace_with(&self, items: Rest<NodeOrText>) -> Result<()> {
+        focus::before_removing(self.id)?;
+        before_moving(&items.0)?;
         try_write(|dom| {
             let Some(parent) = dom[self.id].parent else { return Ok(()) };
             let next = first_not_among(dom.following_siblings(self.id), &items.0);
@@ -43,8 +48,10 @@ impl Node {
     }
 
     #[method("remove")]
-    fn remove_from_parent(&self) {
+    fn remove_from_parent(&self) -> Result<()> {
+        focus::before_removing(self.id)?;
         write(|dom| dom.remove(self.id));
+        Ok(())
     }
 }
 

@@ -199,6 +199,7 @@ impl HTMLElement {
 
     #[set]
     fn set_inner_text(&self, text: NullAsEmpty) {
+        crate::html::focus::before_emptying(self.id);
         write(|dom| {
             let fragment = text_fragment(dom, dom[self.id].owner, &text.0);
             dom.replace_all(self.id, Some(fragment));

@@ -6,6 +6,7 @@ use tine_dom::{html_name, xml};
 use super::ShadowRoot;
 use super::element::Adjacent;
 use super::tree::dom_cell;
+use crate::html::focus;
 use crate::prelude::*;
 use crate::security::trusted_types::Trusted;
 
@@ -53,6 +54,7 @@ fn writable_parent(parent: Option<NodeId>) -> Result<NodeId> {
 
 impl Node {
     fn replace_contents(&self, fragment: NodeId) {
+        focus::before_emptying(self.id);
         write(|dom| {
             let contents = dom[self.id].as_element().and_then(|element| element.template_contents());
             dom.replace_all(contents.unwrap_or(self.id), Some(fragment));
@@ -109,6 +111,7 @@ impl Element {
         let Some(parent) = dom()[self.id].parent else { return Ok(()) };
         let is_element = dom()[writable_parent(Some(parent))?].is_element();
         let fragment = parse_fragment(if is_element { parent } else { context_within(parent) }, &markup)?;
+        focus::before_removing(self.id)?;
         try_write(|dom| dom.replace(parent, self.id, fragment))
     }
 

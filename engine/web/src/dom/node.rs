@@ -6,6 +6,7 @@ use tine_dom::{Dom, NodeData, qualified_name};
 
 use super::{Attr, CDATASection, Comment, DocumentFragment, DocumentType, HTMLDocument, NodeList};
 use super::{ProcessingInstruction, ShadowRoot, Text, XMLDocument, names};
+use crate::html::focus;
 use crate::prelude::*;
 
 #[derive(Native)]
@@ -237,6 +238,7 @@ impl Node {
     fn set_text_content(&self, text: Nullable<String>) {
         match self.node_type() {
             Node::ELEMENT_NODE | Node::DOCUMENT_FRAGMENT_NODE => {
+                focus::before_emptying(self.id);
                 write(|dom| dom.replace_all_with_text(self.id, text.0.unwrap_or_default()));
             }
             _ => self.set_node_value(text),
@@ -290,6 +292,7 @@ impl Node {
     }
 
     fn insert_before(&self, child: Gc<Node>, before: Nullable<Gc<Node>>) -> Result<Gc<Node>> {
+        focus::before_removing(child.id)?;
         try_write(|dom| dom.pre_insert(self.id, child.id, before.0.map(|before| before.id)))?;
         Ok(child)
     }
@@ -299,6 +302,7 @@ impl Node {
     }
 
     fn replace_child(&self, child: Gc<Node>, old: Gc<Node>) -> Result<Gc<Node>> {
+        [&child, &old].into_iter().try_for_each(|leaving| focus::before_removing(leaving.id))?;
         try_write(|dom| dom.replace(self.id, old.id, child.id))?;
         Ok(old)
     }
@@ -307,6 +311,7 @@ impl Node {
         if dom()[child.id].parent != Some(self.id) {
             return Err(Throw::dom("NotFoundError", "The node to be removed is not a child of this node."));
         }
+        focus::before_removing(child.id)?;
         write(|dom| dom.remove(child.id));
         Ok(child)
     }

@@ -5,9 +5,16 @@ use tine_dom::{Dom, DomError, QuirksMode, qualified_name};
 
 use super::{DocumentFragment, HTMLCollection, NodeList, names};
 use crate::dom::Reads;
+use crate::html::focus;
 use crate::prelude::*;
 
 pub(super) type NodeOrText = Either<Gc<Node>, String>;
+
+pub(super) fn before_moving(items: &[NodeOrText]) -> Result<()> {
+    items
+        .iter()
+        .try_for_each(|item| if let Either::Left(node) = item { focus::before_removing(node.id) } else { Ok(()) })
+}
 
 /// <https://dom.spec.whatwg.org/#convert-nodes-into-a-node>
 pub(super) fn into_node(dom: &mut Dom, near: NodeId, mut items: Vec<NodeOrText>) -> Result<NodeId, DomError> {
@@ -72,6 +79,7 @@ impl Node {
     }
 
     fn prepend(&self, items: Rest<NodeOrText>) -> Result<()> {
+        before_moving(&items.0)?;
         try_write(|dom| {
             let added = into_node(dom, self.id, items.0)?;
             dom.pre_insert(self.id, added, dom[self.id].first_child)
@@ -80,6 +88,7 @@ impl Node {
 
     #[method("append")]
     fn append_items(&self, items: Rest<NodeOrText>) -> Result<()> {
+        before_moving(&items.0)?;
         try_write(|dom| {
             let added = into_node(dom, self.id, items.0)?;
             dom.pre_insert(self.id, added, None)
@@ -87,6 +96,8 @@ impl Node {
     }
 
     fn replace_children(&self, items: Rest<NodeOrText>) -> Result<()> {
+        focus::before_emptying(self.id);
+        before_moving(&items.0)?;
         try_write(|dom| {
             let added = into_node(dom, self.id, items.0)?;
             dom.check_insertion(self.id, added, None, &[])?;

@@ -19,20 +19,26 @@ pub(super) fn set_default(headers: &mut HeaderMap, name: impl IntoHeaderName, va
 impl Fetch {
     /// `None` if the request neither sends nor takes credentials.
     pub fn cookie_access(&self) -> Option<CookieAccess> {
-        let Exchange { request, page, .. } = &self.exchange;
+        let Exchange { request, frame, .. } = &self.exchange;
         let is_withheld = self.kind == ResponseKind::Opaque
             && request.policies.as_ref().is_some_and(|policies| policies.embedder == EmbedderPolicy::Credentialless);
         let is_included = request.credentials == Credentials::Include && !is_withheld
             || request.credentials == Credentials::SameOrigin && self.kind == ResponseKind::Basic;
         let is_top_navigation = self.exchange.is_top_navigation();
-        let site = match is_top_navigation {
-            true => request.origin.as_ref().and_then(|origin| origin.ascii_serialization().parse().ok()),
-            false => Some(page.main_frame.document().current_url()),
+        let is_same_site = match is_top_navigation {
+            true => {
+                let initiator = request.origin.as_ref().filter(|origin| origin.is_tuple());
+                initiator.is_none_or(|origin| crate::security::isolation::is_same_site(origin, &request.url))
+            }
+            false => {
+                let embedder = frame.parent().filter(|_| request.destination == Destination::Document);
+                embedder.as_ref().unwrap_or(frame).is_within_site(&request.url)
+            }
         };
-        is_included.then(|| match site.filter(|site| site.has_host() && !tine_net::is_same_site(site, &request.url)) {
-            None => CookieAccess::SameSiteRequest,
-            Some(_) if is_top_navigation && request.method.is_safe() => CookieAccess::CrossSiteNavigation,
-            Some(_) => CookieAccess::CrossSiteRequest,
+        is_included.then(|| match is_same_site {
+            true => CookieAccess::SameSiteRequest,
+            false if is_top_navigation && request.method.is_safe() => CookieAccess::CrossSiteNavigation,
+            false => CookieAccess::CrossSiteRequest,
         })
     }
 

@@ -6,6 +6,13 @@ use super::navigation::Location;
 use crate::dom::ReadyState;
 use crate::prelude::*;
 
+impl Window {
+    pub(crate) fn cookie_access(&self, url: &Url) -> CookieAccess {
+        let is_same_site = self.frame().is_none_or(|frame| frame.is_within_site(url));
+        if is_same_site { CookieAccess::Script } else { CookieAccess::CrossSiteScript }
+    }
+}
+
 impl Document {
     /// The window and the URL that its cookies go by. `None` for a document that has no cookies.
     fn cookie_source(&self) -> Result<Option<(Gc<Window>, Url)>> {
@@ -65,7 +72,7 @@ impl Document {
     fn cookie(&self) -> Result<String> {
         Ok(self
             .cookie_source()?
-            .map(|(window, url)| window.context.cookies.header_for(&url, CookieAccess::Script))
+            .map(|(window, url)| window.context.cookies.header_for(&url, window.cookie_access(&url)))
             .unwrap_or_default())
     }
 
@@ -74,7 +81,7 @@ impl Document {
         self.cookie_source()?
             .into_iter()
             .filter(|_| !cookie.contains(|c: char| c.is_ascii_control() && c != '\t'))
-            .for_each(|(window, url)| window.context.cookies.receive(&url, cookie, CookieAccess::Script));
+            .for_each(|(window, url)| window.context.cookies.receive(&url, cookie, window.cookie_access(&url)));
         Ok(())
     }
 

@@ -3,11 +3,13 @@
 use tine_dom::Change;
 use url::Position;
 
+use super::elements::lazy_loading::{approach, is_lazy};
 use super::navigation::{self, HistoryMode, Navigation};
 use super::window_proxy::WindowProxy;
 use super::{html_element, reflect};
 use crate::browser::{Frame, Milestone};
 use crate::dom::tree::{ChangeListener, Phase};
+use crate::event_loop::Spawned;
 use crate::prelude::*;
 
 html_element!(HTMLIFrameElement, ["iframe"]);
@@ -101,9 +103,23 @@ fn follow(change: &Change) {
     }
 }
 
+/// The first load of a frame, while it waits to come near the viewport.
+#[derive(Native, Default)]
+#[native(hidden)]
+struct LazyLoad {
+    task: Cell<Option<Spawned>>,
+}
+
+impl LazyLoad {
+    fn of(element: &Element) -> Gc<LazyLoad> {
+        element.attached("lazy load", LazyLoad::default)
+    }
+}
+
 /// <https://html.spec.whatwg.org/#process-the-iframe-attributes>
 fn load(element: &Gc<Element>, frame: &Rc<Frame>, is_new: bool) {
     let Some(window) = element.window() else { return };
+    LazyLoad::of(element).task.take().into_iter().for_each(Spawned::cancel);
     let srcdoc = element.attribute(&local_name!("srcdoc"));
     let src = element.attribute(&local_name!("src")).filter(|src| !src.is_empty());
     let src = if srcdoc.is_some() { Some("about:srcdoc".into()) } else { src };
@@ -132,5 +148,17 @@ fn load(element: &Gc<Element>, frame: &Rc<Frame>, is_new: bool) {
     let mode = if frame.loading.milestone.get() < Milestone::Load { HistoryMode::Replace } else { HistoryMode::Auto };
     let navigation = Navigation::from_window(url, &window).with_history(mode);
     let request = navigation.request.with_referrer_policy_of(element);
-    navigation::navigate(frame, Navigation { srcdoc, request, ..navigation });
+    let navigation = Navigation { srcdoc, request, ..navigation };
+    if !(is_lazy(element)
+        && frame.loading.is_initial.get()
+        && matches!(navigation.request.url.scheme(), "http" | "https"))
+    {
+        return drop(navigation::navigate(frame, navigation));
+    }
+    frame.adopt_placeholder();
+    let (waiting, element, frame, own_window) = (LazyLoad::of(element), element.clone(), frame.clone(), window.clone());
+    waiting.task.set(Some(window.spawn(async move {
+        approach(&own_window, &element).await;
+        navigation::navigate(&frame, navigation);
+    })));
 }

@@ -39,8 +39,9 @@ impl Worker {
     /// Returns `None` if the script could not be loaded.
     async fn live(this: &Gc<Worker>, request: Request, options: WorkerOptions) -> Option<()> {
         let owner = GlobalScope::of(this.realm.get());
-        let script =
-            Script::read(GlobalScope::fetch(this.realm.get(), request).await).await.filter(Script::is_javascript)?;
+        let script = Script::read(GlobalScope::fetch(this.realm.get(), request).await)
+            .await
+            .filter(|script| script.can_start(&options))?;
         let launch = Launch {
             kind: WorkerKind::Dedicated,
             url: script.head.url.clone(),

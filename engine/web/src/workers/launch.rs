@@ -86,6 +86,11 @@ impl Script {
         !matches!(self.head.url.scheme(), "http" | "https") || is_javascript_type(&self.head.essence())
     }
 
+    /// Chromium takes any type for the script of a classic worker.
+    pub fn can_start(&self, options: &WorkerOptions) -> bool {
+        options.r#type == WorkerType::Classic || self.is_javascript()
+    }
+
     pub fn text(&self) -> String {
         encoding_rs::UTF_8.decode_with_bom_removal(&self.bytes).0.into_owned()
     }

@@ -69,7 +69,7 @@ impl Instance {
 
     /// Returns `None` if the script could not be loaded or parsed.
     async fn live(&self, creator: Gc<Window>, response: Result<Response, tine_net::NetError>) -> Option<()> {
-        let script = Script::read(response).await.filter(Script::is_javascript)?;
+        let script = Script::read(response).await.filter(|script| script.can_start(&self.options))?;
         let launch = Launch {
             kind: WorkerKind::Shared,
             url: script.head.url.clone(),

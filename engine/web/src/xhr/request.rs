@@ -57,6 +57,18 @@ fn not_opened() -> Throw {
 }
 
 impl XMLHttpRequest {
+    fn refuse_blocking(&self, request: &Request) -> Result<()> {
+        if request.is_synchronous && self.realm.get().global_native::<Window>().is_some() {
+            let message = "A synchronous request from a document can have no timeout or response type.";
+            return Err(Throw::dom("InvalidAccessError", message));
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_asynchronous(&self) -> Result<()> {
+        self.unsent.borrow().iter().try_for_each(|request| self.refuse_blocking(request))
+    }
+
     fn enter(this: &Gc<Self>, state: u16) {
         this.state.set(state);
         Event::fire(this, "readystatechange", EventInit::PLAIN);
@@ -190,6 +202,9 @@ impl XMLHttpRequest {
         let _ = (user.map(|user| url.set_username(&user)), password.map(|password| url.set_password(Some(&password))));
         let mut request = Request::new(url, Destination::Xhr).with_cross_origin(Some("anonymous"));
         (request.method, request.is_synchronous) = (method, call.count() > 2 && !call.argument(2).to_boolean());
+        if this.timeout_ms.get() != 0 || this.response_type.get() != ResponseType::Unset {
+            this.refuse_blocking(&request)?;
+        }
         this.give_up();
         this.unsent.replace(Some(request.with_blob_from(&GlobalScope::of(this.realm.get()).context)));
         if this.state.get() != Self::OPENED {
@@ -218,11 +233,13 @@ impl XMLHttpRequest {
     }
 
     #[set]
-    fn set_timeout(this: Gc<Self>, milliseconds: u32) {
+    fn set_timeout(this: Gc<Self>, milliseconds: u32) -> Result<()> {
+        this.require_asynchronous()?;
         this.timeout_ms.set(milliseconds);
         if this.is_in_flight() && this.work.get().is_some() {
             Self::start_timer(&this);
         }
+        Ok(())
     }
 
     #[get]

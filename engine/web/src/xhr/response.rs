@@ -157,6 +157,7 @@ impl XMLHttpRequest {
     #[set]
     fn set_response_type(&self, kind: &str) -> Result<()> {
         self.require_not_loading()?;
+        self.require_asynchronous()?;
         self.response_type.set(ResponseType::parse(kind).unwrap_or(self.response_type.get()));
         Ok(())
     }

@@ -8,7 +8,8 @@ use crate::html::rendering::{RenderingStep, Stage, request_frame};
 use crate::prelude::*;
 
 /// How far outside the viewport, or a scroller, Chromium starts to load.
-const MARGIN: f64 = 1250.0;
+const IMAGE_MARGIN: f64 = 1250.0;
+const FRAME_MARGIN: f64 = 2500.0;
 
 #[derive(Native, Default)]
 #[native(hidden)]
@@ -19,12 +20,12 @@ struct Waiting {
 
 const WAITING: &str = "lazy elements";
 
-pub(super) fn is_lazy(element: &Element) -> bool {
+pub(crate) fn is_lazy(element: &Element) -> bool {
     element.attribute(&local_name!("loading")).is_some_and(|mode| mode.eq_ignore_ascii_case("lazy"))
 }
 
 /// Ends once an element is near the viewport, or lazy no longer. The caller keeps the hold until it has loaded.
-pub(super) async fn approach(window: &Window, element: &Element) -> Option<GateHold> {
+pub(crate) async fn approach(window: &Window, element: &Element) -> Option<GateHold> {
     let waiting = is_lazy(element).then(|| window.attached(WAITING, Waiting::default))?;
     let (gate, unfinished) = (Gate::default(), waiting.unfinished.hold());
     waiting.holds.borrow_mut().insert(element.id, gate.hold());
@@ -34,7 +35,8 @@ pub(super) async fn approach(window: &Window, element: &Element) -> Option<GateH
 }
 
 fn is_near(element: NodeId) -> bool {
-    let widen = |rect: Rect| rect.inflate(MARGIN, MARGIN);
+    let margin = if dom()[element].is_html(&local_name!("iframe")) { FRAME_MARGIN } else { IMAGE_MARGIN };
+    let widen = |rect: Rect| rect.inflate(margin, margin);
     let is_near = with_layout(element, |layout, dom| {
         let visible =
             layout.clip_up_to(dom, element, dom[element].owner, layout.bounding_rect(dom, element)?, widen)?;

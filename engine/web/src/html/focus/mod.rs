@@ -6,11 +6,13 @@
 mod areas;
 mod autofocus;
 mod members;
+mod removal;
 mod sequential;
 
 use std::rc::Weak;
 
 pub use areas::{delegate_in, is_focusable, is_inert, is_rendered};
+pub use removal::{before_emptying, before_removing};
 pub use sequential::advance;
 use tine_dom::ElementState;
 
@@ -184,7 +186,7 @@ pub fn focus_at(target: NodeId) {
     state_of(&document).starting_point.replace(Some(node(target)));
 }
 
-/// An element that leaves the tree loses the focus without events.
+/// An element that leaves the tree with the focus still on it loses that without events.
 fn forget_removed(changes: &[tine_dom::Change]) {
     for change in changes {
         if let tine_dom::Change::Disconnected(id) = *change

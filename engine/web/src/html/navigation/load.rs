@@ -5,6 +5,7 @@ use http::header;
 use tine_net::NetError;
 use url::Origin;
 
+use super::HistoryMode;
 use super::Navigation;
 use super::initial_window::Legacy;
 use crate::browser::{Frame, Id, Milestone};
@@ -166,6 +167,15 @@ impl Load {
             return Err(NetError::ABORTED);
         };
         let (url, essence) = (response.head.url.clone(), response.head.essence());
+        let is_new = matches!(self.navigation.history, HistoryMode::Auto | HistoryMode::Replace);
+        if let Some(initiator) = &self.navigation.initiator
+            && url.scheme() == "data"
+            && self.frame.owner().is_none()
+            && is_new
+        {
+            crate::security::complain(initiator, "Not allowed to navigate top frame to data URL");
+            return Err(NetError::ABORTED);
+        }
         let parent = self.frame.parent().map(|parent| parent.window()).filter(|parent| parent.origin == url.origin());
         let loading = &self.frame.loading;
         loading.unreachable.take();

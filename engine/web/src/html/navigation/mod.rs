@@ -3,6 +3,7 @@
 mod api;
 mod download;
 mod events;
+mod fragment;
 mod history;
 mod initial_window;
 mod lifecycle;

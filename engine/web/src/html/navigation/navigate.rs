@@ -7,7 +7,6 @@ use futures::channel::oneshot;
 use futures::future::select;
 use http::{HeaderValue, Method, header};
 use percent_encoding::percent_decode_str;
-use tine_dom::ElementState;
 use tine_net::NetError;
 use url::Position;
 
@@ -18,7 +17,7 @@ use crate::fetch::{self, CacheMode, Destination, Request, Requester};
 use crate::html::{parser, script};
 use crate::prelude::*;
 use crate::security::csp::{self, Inline};
-use crate::security::sandbox;
+use crate::security::{isolation, sandbox};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum HistoryMode {
@@ -93,6 +92,10 @@ pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started
         if !sandbox::allows_navigating(source, frame) || is_form && !csp::allows_form(source, &navigation.request, 0) {
             return None;
         }
+        if is_frame_busting(source, frame, &url) {
+            crate::security::complain(source, "A frame of another origin needs a user's gesture to navigate its page.");
+            return None;
+        }
     }
     navigation.request.cache = match navigation.history {
         HistoryMode::Reload => CacheMode::NoCache,
@@ -145,6 +148,17 @@ pub fn navigate(frame: &Rc<Frame>, mut navigation: Navigation) -> Option<Started
         let _ = report.send(outcome);
     })));
     Some(Started { loader, outcome })
+}
+
+/// Whether a frame that the user has not touched takes the page around it to another site, which Chromium prevents.
+fn is_frame_busting(source: &Window, target: &Frame, url: &Url) -> bool {
+    let origin = &target.window().origin;
+    source.page().is_some_and(|page| page.id == target.id)
+        && source.origin != *origin
+        && !source.has_been_activated()
+        // A sandbox that gets this far allows it in so many words.
+        && source.policies().sandbox.is_empty()
+        && !isolation::is_same_site(origin, url)
 }
 
 /// How long a popup's commit waits for the start of a body that is behind its headers.
@@ -233,42 +247,4 @@ fn run_javascript_url(frame: &Rc<Frame>, navigation: Navigation) {
             load::Load { frame, loader: Id::next(), started_at: clock::real(), navigation }.commit_markup(url, markup);
         }
     });
-}
-
-#[derive(Native, Default)]
-#[native(hidden)]
-struct FragmentTarget {
-    element: RefCell<Option<Gc<Node>>>,
-}
-
-/// Makes `:target` match the element that the URL names, and returns it.
-pub(super) fn mark_target(document: &Document) -> Option<NodeId> {
-    let url = document.current_url();
-    let find = |name: &str| {
-        let dom = dom();
-        let is_anchor =
-            |&id: &NodeId| dom[id].is_html(&local_name!("a")) && dom[id].attribute(&local_name!("name")) == Some(name);
-        dom.element_by_id(document.id, name).or_else(|| dom.descendants(document.id).find(is_anchor))
-    };
-    let fragment = url.fragment().filter(|fragment| !fragment.is_empty());
-    let element = fragment
-        .and_then(|fragment| find(fragment).or_else(|| find(&percent_decode_str(fragment).decode_utf8_lossy())));
-    let old = document.attached("target", FragmentTarget::default).element.replace(element.map(node));
-    write(|dom| {
-        old.into_iter().for_each(|old| dom.set_state(old.id, ElementState::URLTARGET, false));
-        element.into_iter().for_each(|element| dom.set_state(element, ElementState::URLTARGET, true));
-    });
-    element
-}
-
-/// <https://html.spec.whatwg.org/#scroll-to-the-fragment-identifier>
-pub(super) fn scroll_to_fragment(document: &Document) {
-    let url = document.current_url();
-    match mark_target(document) {
-        Some(element) => crate::cssom_view::scroll_to_anchor(element),
-        None if url.fragment().is_some_and(|name| name.is_empty() || name.eq_ignore_ascii_case("top")) => {
-            crate::cssom_view::scroll_to_top(document.id)
-        }
-        None => {}
-    }
 }

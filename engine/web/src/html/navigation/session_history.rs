@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use tine_layout::Vec2;
 
 use super::events::{HashChangeEvent, PopStateEvent};
-use super::navigate::{mark_target, scroll_to_fragment};
+use super::fragment::{mark_target, scroll_to_fragment};
 use super::{HistoryMode, Navigation, api};
 use crate::browser::{self, BrowserEvent, Frame, Id, Page};
 use crate::cssom_view::{last_scroll_offset, scroll_to};

@@ -25,11 +25,12 @@ pub(crate) fn resolve_module(realm: Realm, specifier: &str, base: &str) -> Resul
 }
 
 /// <https://html.spec.whatwg.org/#fetch-a-single-module-script>
-pub(crate) fn fetch_module(realm: Realm, url: &str) -> Promise {
+pub(crate) fn fetch_module(realm: Realm, url: &str, is_json: bool) -> Promise {
     let (held_realm, url) = (Held::new(realm), url.to_owned());
     GlobalScope::promise(realm, async move {
-        let (final_url, source) =
-            fetch_source(&held_realm, &url).await.ok_or_else(|| Throw::type_error(format!("{UNAVAILABLE}{url}")))?;
+        let (final_url, source) = fetch_source(&held_realm, &url, is_json)
+            .await
+            .ok_or_else(|| Throw::type_error(format!("{UNAVAILABLE}{url}")))?;
         let realm = held_realm.get();
         Ok(Object::with_prototype(realm, Value::NULL)
             .with(realm, "url", final_url.as_str())
@@ -71,12 +72,13 @@ fn request_for(scope: &GlobalScope, url: Url) -> Request {
     request.for_module()
 }
 
-async fn fetch_source(realm: &Held<Realm>, url: &str) -> Option<(Url, String)> {
+async fn fetch_source(realm: &Held<Realm>, url: &str, is_json: bool) -> Option<(Url, String)> {
     let request = request_for(&GlobalScope::of(realm.get()), Url::parse(url).ok()?);
     let mut response = GlobalScope::fetch(realm.get(), request).await.ok()?;
     let bytes = response.bytes().await.ok().filter(|_| response.head.status.is_success())?;
     let (text, essence) = (UTF_8.decode_with_bom_removal(&bytes).0, response.head.essence());
-    let source = match essence.ends_with("json") {
+    let source = match is_json {
+        true if !essence.ends_with("json") => return None,
         true => format!("export default JSON.parse({})", serde_json::Value::from(text)),
         false => super::is_javascript_type(&essence).then(|| text.into_owned())?,
     };
