@@ -112,7 +112,11 @@ pub trait StyleExt {
     /// Whether what overflows is cut off, across and down.
     fn clips(&self) -> [bool; 2] {
         let own = self.values().get_box();
-        [own.overflow_x, own.overflow_y].map(|axis| axis != Overflow::Visible || own.contain.contains(Contain::PAINT))
+        [own.overflow_x, own.overflow_y].map(|axis| axis != Overflow::Visible || self.contains_paint())
+    }
+
+    fn contains_paint(&self) -> bool {
+        self.values().get_box().contain.contains(Contain::PAINT) || Extra::ContentVisibility.of(self.values()) == "auto"
     }
 
     fn line_clamp(&self) -> Option<i32> {
@@ -198,7 +202,9 @@ pub trait StyleExt {
             || matches!(own.position, Position::Fixed | Position::Sticky)
             || own.has_transform_or_perspective()
             || own.isolation == style::computed_values::isolation::T::Isolate
-            || own.contain.intersects(Contain::LAYOUT | Contain::PAINT)
+            || own.contain.contains(Contain::LAYOUT)
+            || self.contains_paint()
+            || tine_dom::css::is_kept_stacking(values)
             || own.will_change.bits.intersects(promised)
             || self.has_mask()
             || !values.get_effects().filter.0.is_empty()

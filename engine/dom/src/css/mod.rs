@@ -12,6 +12,8 @@ mod query;
 mod sheets;
 mod shims;
 #[allow(unsafe_code)]
+mod stacking;
+#[allow(unsafe_code)]
 mod stylo;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -33,6 +35,7 @@ pub use self::extra_properties::{
 pub use self::query::Selectors;
 pub use self::sheets::nested_rules;
 pub use self::shims::{CONTAINER_FUNCTION, lower, raise};
+pub use self::stacking::is_kept_stacking;
 use crate::{Dom, NodeId};
 
 pub type Declarations = Arc<Locked<PropertyDeclarationBlock>>;

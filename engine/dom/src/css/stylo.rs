@@ -496,6 +496,7 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
         let was_hidden = !was_styled || data.styles.is_display_none();
         let old =
             data.styles.primary.as_ref().filter(|old| !was_hidden && old.get_ui().specifies_animations()).cloned();
+        let was_stacking = data.styles.primary.as_deref().is_some_and(super::is_kept_stacking);
         recalc_style_at(self, context, node, &mut data, note_child);
         if data.styles.primary().get_ui().specifies_animations() && !data.styles.is_display_none() {
             note_instant_animations(node, self.0.stylist, old.as_deref(), data.styles.primary());
@@ -512,7 +513,7 @@ impl<'a> DomTraversal<Handle<'a>> for Restyle<'_> {
         }
         if !was_styled || data.damage.contains(style::selector_parser::RestyleDamage::RELAYOUT) {
             dom.damage(node.0, Damage::STYLE);
-        } else if !data.damage.is_empty() {
+        } else if !data.damage.is_empty() || was_stacking != super::is_kept_stacking(data.styles.primary()) {
             dom.damage(node.0, Damage::PAINT);
         }
         data.clear_restyle_state();

@@ -108,6 +108,7 @@ pub struct Members {
     finishers: Vec<fn(Realm, Object)>,
     secure_names: Vec<&'static str>,
     unforgeable: Option<&'static str>,
+    permanent_names: Vec<&'static str>,
 }
 
 impl Members {
@@ -162,6 +163,11 @@ impl Members {
     /// `[LegacyUnforgeable]`: a read-only attribute is each instance's own. One in a line of interfaces can be.
     pub fn unforgeable(&mut self, name: &'static str) {
         self.unforgeable = Some(name);
+    }
+
+    /// `[LegacyUnforgeable]` on a global object: no script can delete, redefine or redeclare the attribute.
+    pub fn permanent(&mut self, name: &'static str) {
+        self.permanent_names.push(name);
     }
 
     /// `[SecureContext]`: other realms lack the member.
@@ -292,15 +298,15 @@ impl Member {
         KNOWN.get().borrow_mut().entry(self).or_insert_with(prepare).clone()
     }
 
-    fn define(&'static self, realm: Realm, holder: Object) {
+    fn define(&'static self, realm: Realm, holder: Object, attributes: Attributes) {
         let (name, functions) = &*self.prepared();
         let key = Key::Unique(UniqueName(name));
         match (&self.definition, functions.each_ref().map(|own| Some(own.as_ref()?.instantiate(realm)))) {
             (&Definition::Constant(value), _) => {
                 holder.define(key, Value::number(value), Attributes::READ_ONLY | Attributes::PERMANENT);
             }
-            (Definition::Method(_), [Some(method), _]) => holder.define(key, method.value(), Attributes::NONE),
-            (_, [Some(getter), setter]) => holder.define_accessor(key, getter, setter, Attributes::NONE),
+            (Definition::Method(_), [Some(method), _]) => holder.define(key, method.value(), attributes),
+            (_, [Some(getter), setter]) => holder.define_accessor(key, getter, setter, attributes),
             _ => panic!("{} has a setter but no getter", self.name),
         }
     }
@@ -338,11 +344,13 @@ fn create_interface(realm: Realm, class: &'static Class) -> (Object, Object) {
     for member in std::iter::once(class).chain(mixed_in).flat_map(|class| class.members().shown_in(realm)) {
         let is_constant = matches!(member.definition, Definition::Constant(_));
         if member.is_static || is_constant {
-            member.define(realm, constructor);
+            member.define(realm, constructor, Attributes::NONE);
         }
         if !member.is_static && members.unforgeable != Some(&member.name) {
             let on_instance = class.placement == Placement::Global && !is_constant;
-            member.define(realm, if on_instance { realm.global_object() } else { prototype });
+            let is_permanent = on_instance && members.permanent_names.contains(&&*member.name);
+            let attributes = if is_permanent { Attributes::PERMANENT } else { Attributes::NONE };
+            member.define(realm, if on_instance { realm.global_object() } else { prototype }, attributes);
         }
     }
     prototype.define(WellKnown::ToStringTag, Value::interned(class.name), Attributes::READ_ONLY | Attributes::HIDDEN);

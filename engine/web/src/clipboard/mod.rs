@@ -72,7 +72,11 @@ pub fn copy(focused: &Gc<Element>, editor: Option<&Editor>, is_cut: bool) -> boo
 
 /// What is to be inserted, unless a listener cancels that.
 pub fn paste(focused: &Gc<Element>, is_plain: bool) -> Option<Gc<DataTransfer>> {
-    let items = CONTENTS.get().borrow().iter().filter(|item| !is_plain || item.kind == "text/plain").cloned().collect();
-    let transfer = DataTransfer::new(items, Access::ReadOnly, "uninitialized");
-    fire(focused, "paste", &transfer).then_some(transfer)
+    let items: Vec<_> =
+        CONTENTS.get().borrow().iter().filter(|item| !is_plain || item.kind == "text/plain").cloned().collect();
+    let [shown, inserted] =
+        [items.clone(), items].map(|items| DataTransfer::new(items, Access::ReadOnly, "uninitialized"));
+    let is_wanted = fire(focused, "paste", &shown);
+    shown.expire();
+    is_wanted.then_some(inserted)
 }

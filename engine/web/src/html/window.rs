@@ -88,4 +88,7 @@ impl Window {
     }
 }
 
-extend!(Window, |members| ["self", "event"].into_iter().for_each(|name| members.replaceable(name)));
+extend!(Window, |members| {
+    ["self", "event"].into_iter().for_each(|name| members.replaceable(name));
+    ["window", "document", "location", "top"].into_iter().for_each(|name| members.permanent(name));
+});

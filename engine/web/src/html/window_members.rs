@@ -19,6 +19,13 @@ impl Window {
     }
 }
 
+/// No browser shows it, but a global variable of that name is always a string.
+#[derive(Native, Default)]
+#[native(hidden)]
+struct StatusText {
+    text: RefCell<String>,
+}
+
 #[interface]
 impl Window {
     #[get]
@@ -29,6 +36,16 @@ impl Window {
     #[set]
     fn set_name(&self, name: String) {
         self.frame().map(|frame| frame.name.replace(name));
+    }
+
+    #[get]
+    fn status(&self) -> String {
+        self.attached("status", StatusText::default).text.borrow().clone()
+    }
+
+    #[set]
+    fn set_status(&self, text: String) {
+        self.attached("status", StatusText::default).text.replace(text);
     }
 
     #[get]

@@ -113,9 +113,10 @@ pub fn drop_at(page: &Page, at: Position, payload: &Payload) {
     let drag = page.state.get::<Drag>();
     move_to(page, at, payload);
     let target = drag.target.borrow_mut().take_if(|_| drag.effect.get().is_some());
-    if let Some(target) = target
-        && fire(&pointer_at(at, 0), &target, "drop", None, &transfer_of(payload, Access::ReadOnly, None))
-    {
+    let transfer = transfer_of(payload, Access::ReadOnly, None);
+    let target = target.filter(|target| fire(&pointer_at(at, 0), target, "drop", None, &transfer));
+    transfer.expire();
+    if let Some(target) = target {
         let files: Vec<_> = payload.items.iter().filter_map(Item::as_file).collect();
         file_input(&target).filter(|_| !files.is_empty()).inspect(|input| input.choose_files(files));
     }

@@ -1,13 +1,15 @@
 //! <https://w3c.github.io/pointerevents/#mapping-for-devices-that-support-hover>
 
-use tine_dom::ElementState;
+use tine_dom::{Change, ElementState};
 
 use super::capture::Capture;
 use super::pointer::{MOUSE_ID, Pointer};
 use super::{Modifiers, StateChain, boundaries, controls, drag};
 use crate::browser::Page;
 use crate::dom::events::dispatch;
+use crate::dom::tree::{ChangeListener, Phase};
 use crate::html::elements::{dialog, hyperlink};
+use crate::html::forms::TextControl;
 use crate::html::rendering::hold_frames;
 use crate::html::rendering::{RenderingStep, Stage};
 use crate::html::{focus, popover};
@@ -61,6 +63,16 @@ struct Mouse {
     /// Cancelling `pointerdown` silences the mouse events until all buttons are up.
     is_silenced: Cell<bool>,
 }
+
+/// What was last pressed, until it leaves the tree. Chromium fires no click after that, even if it has come back.
+static PRESSED_IN_PLACE: Local<Cell<Option<NodeId>>> = Local::new(Cell::default);
+
+fn forget_removed(changes: &[Change]) {
+    let has_left = |pressed| changes.iter().any(|change| matches!(*change, Change::Disconnected(id) if id == pressed));
+    PRESSED_IN_PLACE.get().update(|pressed| pressed.filter(|&pressed| !has_left(pressed)));
+}
+
+submit!(ChangeListener { phase: Phase::Observe, listen: forget_removed });
 
 impl Mouse {
     fn advance(&self, to: Position, button: Option<Button>, change: impl FnOnce(u16) -> u16) -> Pointer {
@@ -169,13 +181,19 @@ fn fire_press(page: &Page, at: Position, button: Button, clicks: i32) {
     page.state.get::<Capture>().pressed_pointer.set(Some(MOUSE_ID));
     mouse.active.move_to(Some(target.id), ElementState::ACTIVE);
     let popover = popover::clicked_by(target.id);
+    let field = target.cast::<TextControl>().map(|field| (field.selection_requests.get(), field));
+    PRESSED_IN_PLACE.get().set(Some(target.id));
     let has_default_action =
         mouse.fire_pair(&pointer, &target, if is_first { "pointerdown" } else { "pointermove" }, "mousedown");
     mouse.press.replace(Some(Press { target: target.clone(), popover, has_default_action, origin: Some(pointer) }));
     if has_default_action && dom()[target.id].is_connected() {
         focus::focus_at(target.id);
         let point = pointer.point_in(&target.document());
-        if button == Button::Left && !controls::press(&target, point, at.modifiers) {
+        // What a listener has just selected, as on `focus`, stays selected.
+        let keeps_selection = field.is_some_and(|(earlier, field)| {
+            field.selection_requests.get() != earlier && field.selection().start != field.selection().end
+        });
+        if button == Button::Left && !controls::press(&target, point, at.modifiers) && !keeps_selection {
             editing::select_at(&target, point, clicks, at.modifiers.contains(Modifiers::SHIFT));
         }
     }
@@ -208,7 +226,7 @@ pub fn release(page: &Page, at: Position, button: Button, clicks: i32) {
     };
     controls::release(&pressed);
     let clicked = if is_captured { Some(target.id) } else { common_ancestor(pressed.id, target.id) };
-    if let Some(clicked) = clicked.filter(|_| clicks > 0) {
+    if let Some(clicked) = clicked.filter(|_| clicks > 0 && PRESSED_IN_PLACE.get().take().is_some()) {
         click(&node(clicked), &pointer, button);
     }
 }

@@ -280,7 +280,11 @@ impl XMLHttpRequest {
         }
         if request.is_synchronous {
             let message = format!("Failed to load '{}'.", request.url);
-            return browser::block_on(Self::exchange(&this, request)).map_err(|_| {
+            let frame = this.realm.get().global_native::<Window>().and_then(|window| window.frame());
+            // Chromium does not let a page hold up its own dismissal.
+            let is_dismissed = frame.is_some_and(|frame| frame.loading.is_unloading());
+            let sent = (!is_dismissed).then(|| browser::block_on(Self::exchange(&this, request)).ok());
+            return sent.flatten().ok_or_else(|| {
                 this.give_up();
                 this.state.set(Self::DONE);
                 Throw::dom("NetworkError", message)

@@ -170,6 +170,7 @@ fn invoke(event: &Gc<Event>, stop: &Stop, phase: u16) {
         "animationiteration" => Some("webkitAnimationIteration"),
         "animationstart" => Some("webkitAnimationStart"),
         "transitionend" => Some("webkitTransitionEnd"),
+        "wheel" => Some("mousewheel"),
         _ => None,
     };
     if let Some(legacy) = legacy.filter(|_| event.is_trusted() && !stop.current.has_listener(&kind)) {

@@ -51,6 +51,12 @@ pub struct DataTransfer {
 }
 
 impl DataTransfer {
+    /// Once its event is over, a listener that has kept it finds it empty.
+    pub fn expire(&self) {
+        self.store.take();
+        self.access.set(Access::Protected);
+    }
+
     pub fn new(items: Vec<Item>, access: Access, allowed: &'static str) -> Gc<DataTransfer> {
         Gc::new(DataTransfer {
             store: items.into(),

@@ -9,7 +9,7 @@ use crate::html::forms::states::swallows_clicks;
 use crate::html::forms::{InputType, label};
 use crate::html::microsyntax::parse_integer;
 use crate::prelude::*;
-use crate::{css, editing};
+use crate::{css, cssom_view, editing};
 
 pub(super) fn explicit_tab_index(dom: &Dom, id: NodeId) -> Option<i32> {
     parse_integer(dom[id].attribute(&local_name!("tabindex"))?)?.try_into().ok()
@@ -57,14 +57,30 @@ pub(super) fn delegates_focus(dom: &Dom, id: NodeId) -> bool {
     dom[id].shadow_root().is_some_and(|root| dom.shadow(root).options.delegates_focus)
 }
 
+/// By its style. The viewport scrolls in the place of the root and the body.
+pub(super) fn may_scroll(dom: &Dom, id: NodeId) -> bool {
+    dom.style(id).is_some_and(|style| style.get_box().overflow_x.is_scrollable())
+        && !crate::dom::tree::has_tag(dom, id, &["html", "body"])
+}
+
+pub(super) fn is_focusable_by_markup(dom: &Dom, id: NodeId) -> bool {
+    dom[id].is_html(&local_name!("dialog")) || explicit_tab_index(dom, id).is_some() || is_natively_focusable(dom, id)
+}
+
+/// Chromium lets the keyboard reach what the user can scroll.
+fn has_room_to_scroll(element: NodeId) -> bool {
+    let may_scroll = may_scroll(&dom(), element);
+    let scroller = may_scroll.then(|| cssom_view::with_layout(element, |layout, _| layout.scroller(element))).flatten();
+    scroller.is_some_and(|own| {
+        own.is_for_user[0] && own.range.width() > 0.0 || own.is_for_user[1] && own.range.height() > 0.0
+    })
+}
+
 pub fn is_focusable(element: NodeId) -> bool {
-    let is_candidate = {
+    let is_marked = is_focusable_by_markup(&dom(), element);
+    let is_candidate = (is_marked || has_room_to_scroll(element)) && {
         let dom = dom();
-        let is_dialog = dom[element].is_html(&local_name!("dialog"));
-        (is_dialog || explicit_tab_index(&dom, element).is_some() || is_natively_focusable(&dom, element))
-            && !swallows_clicks(&dom, element)
-            && !delegates_focus(&dom, element)
-            && !is_inert(&dom, element)
+        !swallows_clicks(&dom, element) && !delegates_focus(&dom, element) && !is_inert(&dom, element)
     };
     is_candidate && is_rendered(element)
 }
@@ -76,8 +92,10 @@ pub fn delegate_in(scope: NodeId, only_autofocus: bool) -> Option<NodeId> {
         (dom[scope].is_html(&local_name!("dialog")), dom.descendant_elements(scope).collect::<Vec<_>>())
     };
     let wants_focus = |&id: &NodeId| dom()[id].attribute(&local_name!("autofocus")).is_some();
-    let is_eligible =
-        |&id: &NodeId| !(only_autofocus || is_dialog && explicit_tab_index(&dom(), id).is_some_and(i32::is_negative));
+    let is_eligible = |&id: &NodeId| {
+        !(only_autofocus || is_dialog && explicit_tab_index(&dom(), id).is_some_and(i32::is_negative))
+            && !super::sequential::is_passed_through(id)
+    };
     let preferred = elements.iter().copied().filter(wants_focus);
     preferred.chain(elements.iter().copied().filter(is_eligible)).find_map(area_for)
 }

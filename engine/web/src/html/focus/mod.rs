@@ -181,7 +181,8 @@ pub fn blur(document: &Document) {
 /// What pressing the mouse on a node does.
 pub fn focus_at(target: NodeId) {
     let (document, ancestors) = (Document::of(target), dom().flat_ancestors(target).collect::<Vec<_>>());
-    let area = ancestors.into_iter().find_map(areas::area_for);
+    let area =
+        ancestors.into_iter().filter_map(areas::area_for).find(|&area| areas::is_focusable_by_markup(&dom(), area));
     move_focus(&document, area, Cause::Pointer);
     state_of(&document).starting_point.replace(Some(node(target)));
 }

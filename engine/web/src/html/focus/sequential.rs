@@ -2,7 +2,7 @@
 
 use tine_dom::Dom;
 
-use super::areas::{explicit_tab_index, is_natively_focusable};
+use super::areas::{explicit_tab_index, is_focusable_by_markup, is_natively_focusable, may_scroll};
 use super::{Cause, focused, is_focusable, move_focus, state_of};
 use crate::browser::{Frame, Page};
 use crate::cssom_view;
@@ -24,7 +24,10 @@ fn scope_members(dom: &Dom, owner: NodeId, start: &[NodeId]) -> Vec<NodeId> {
             pending[first..].reverse();
         }
         let index = explicit_tab_index(dom, id);
-        let is_stop = index.map_or_else(|| is_nested_owner || is_natively_focusable(dom, id), |index| index >= 0);
+        let is_stop = index.map_or_else(
+            || is_nested_owner || is_natively_focusable(dom, id) || may_scroll(dom, id),
+            |index| index >= 0,
+        );
         if id != owner && (is_stop || start.first() == Some(&id) || is_nested_owner && start.contains(&id)) {
             members.push((index.filter(|&index| index > 0).unwrap_or(i32::MAX), id));
         }
@@ -52,10 +55,22 @@ fn is_stop(id: NodeId, start: Option<NodeId>) -> bool {
     let is_passed_over = radio.is_some_and(|radio| {
         radio.checked_in_group().is_some() || start.is_some_and(|start| radio.is_grouped_with(start))
     });
-    !is_passed_over && explicit_tab_index(&dom(), id).is_none_or(|index| index >= 0) && is_focusable(id)
+    !is_passed_over
+        && explicit_tab_index(&dom(), id).is_none_or(|index| index >= 0)
+        && is_focusable(id)
+        && !is_passed_through(id)
+}
+
+/// Whether it is a scroller that needs no stop of its own, as it has one inside.
+pub(super) fn is_passed_through(id: NodeId) -> bool {
+    let inside = Some(dom())
+        .filter(|dom| may_scroll(dom, id) && !is_focusable_by_markup(dom, id))
+        .map(|dom| scope_members(&dom, id, &[]));
+    inside.into_iter().flatten().any(|inner| is_focusable(inner) || owns_scope(&dom(), inner))
 }
 
 fn next_stop(document: NodeId, start: Option<NodeId>, is_forward: bool) -> Option<NodeId> {
+    crate::css::update_style(document);
     let mut order = tab_order(&dom(), document, start);
     if !is_forward {
         order.reverse();

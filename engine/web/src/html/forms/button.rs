@@ -2,6 +2,7 @@
 
 use tine_dom::Dom;
 
+use super::owner::form_owner;
 use super::{FormControl, submission};
 use crate::dom::events::{Activation, ActivationPhase};
 use crate::html::reflect::Keywords;
@@ -38,4 +39,19 @@ fn activate(element: NodeId, _: &Gc<Event>, phase: ActivationPhase) {
     }
 }
 
-submit!(Activation { applies: |dom, id| dom[id].is_html(&local_name!("button")), run: activate });
+pub(super) fn is_in_link(dom: &Dom, id: NodeId) -> bool {
+    dom.flat_ancestors(id).any(|id| dom[id].as_element().is_some_and(|element| element.is_link()))
+}
+
+/// As in Chromium, a button with nothing to do leaves its click to a link around it.
+pub(super) fn yields_to_link(dom: &Dom, button: NodeId, acts_on_form: bool) -> bool {
+    let has = |name| dom.element(button).attribute_by_qualified_name(name).is_some();
+    let has_work = acts_on_form && form_owner(dom, button).is_some() || has("commandfor") || has("popovertarget");
+    !has_work && is_in_link(dom, button)
+}
+
+submit!(Activation {
+    applies: |dom, id| dom[id].is_html(&local_name!("button"))
+        && !yields_to_link(dom, id, type_of(dom, id) != "button"),
+    run: activate
+});

@@ -101,4 +101,13 @@ fn activate(element: NodeId, event: &Gc<Event>, phase: ActivationPhase) {
     }
 }
 
-submit!(Activation { applies: |dom, id| dom[id].is_html(&local_name!("label")), run: activate });
+/// As in Chromium, a label of nothing leaves its click to a link or a button around it.
+fn takes_clicks(dom: &Dom, label: NodeId) -> bool {
+    let is_in_button = dom.flat_ancestors(label).any(|id| dom[id].is_html(&local_name!("button")));
+    !(is_in_button || super::button::is_in_link(dom, label)) || labeled_control(dom, label).is_some()
+}
+
+submit!(Activation {
+    applies: |dom, id| dom[id].is_html(&local_name!("label")) && takes_clicks(dom, id),
+    run: activate
+});

@@ -61,6 +61,8 @@ pub struct TextControl {
     /// The value before the edits for which no `change` event has been fired.
     committed: RefCell<Option<String>>,
     selection: Cell<TextSelection>,
+    /// How often the selection has been set, also to what it was.
+    pub selection_requests: Cell<u32>,
     has_queued_select: Cell<bool>,
 }
 
@@ -73,6 +75,7 @@ impl TextControl {
             is_edited_by_user: Cell::default(),
             committed: RefCell::default(),
             selection: Cell::default(),
+            selection_requests: Cell::default(),
             has_queued_select: Cell::default(),
         }
     }
@@ -202,6 +205,7 @@ impl TextControl {
     pub fn move_selection(&self, selection: TextSelection) -> bool {
         let end = selection.end.min(self.length());
         let selection = TextSelection { start: selection.start.min(end), end, ..selection };
+        self.selection_requests.update(|count| count.wrapping_add(1));
         let has_changed = self.selection.replace(selection) != selection;
         if has_changed && self.is_text_field() {
             crate::editing::queue_selection_change(self);

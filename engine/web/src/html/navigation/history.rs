@@ -7,6 +7,7 @@ use url::Position;
 use super::HistoryMode;
 use super::session_history::{Entry, shown_entry, traverse_to, update_entry};
 use crate::browser::Frame;
+use crate::browser::Id;
 use crate::event_loop;
 use crate::html::structured_clone::Serialized;
 use crate::prelude::*;
@@ -103,8 +104,13 @@ impl History {
             super::reload(&frame, Some(self.window.clone()));
             return Ok(());
         }
+        // Chromium counts from the step that was current at the call, and lets a click's later navigation win.
+        let (called_at, was_navigating) = (Id::next(), frame.loading.is_navigating());
         event_loop::queue_task(move || {
-            if let Some(index) = page.history.index().checked_add_signed(delta).filter(|_| !page.is_closed()) {
+            let is_overtaken =
+                !was_navigating && frame.loading.is_navigating() && frame.window().user_activation().is_active();
+            let index = page.history.index_before(called_at).checked_add_signed(delta);
+            if let Some(index) = index.filter(|_| !page.is_closed() && !is_overtaken) {
                 traverse_to(&page, index);
             }
         });

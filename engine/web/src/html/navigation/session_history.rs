@@ -136,6 +136,11 @@ impl SessionHistory {
         self.index.get()
     }
 
+    /// The index, without the steps that have been added since `moment` was drawn.
+    pub(super) fn index_before(&self, moment: Id) -> usize {
+        self.steps.borrow()[..=self.index()].iter().rposition(|step| step.id < moment.0).unwrap_or(0)
+    }
+
     /// The id and the page's URL of each step.
     pub fn steps(&self) -> Vec<(u64, Url)> {
         self.steps

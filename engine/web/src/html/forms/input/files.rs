@@ -23,6 +23,11 @@ impl HTMLInputElement {
         if !self.has(&local_name!("multiple")) && !self.has(&"webkitdirectory".into()) {
             files.truncate(1);
         }
+        let identity = |file: &Gc<File>| (file.name.clone(), file.last_modified, file.data.bytes.clone());
+        if !files.is_empty() && files.iter().map(identity).eq(self.chosen_files().iter().map(identity)) {
+            Event::fire(&node(self.id), "cancel", EventInit::BUBBLES);
+            return;
+        }
         self.set_files(Nullable(Some(Gc::new(FileList { files: files.into() }))));
         self.fire_input_and_change();
     }

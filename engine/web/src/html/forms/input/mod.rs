@@ -12,6 +12,7 @@ use checkable::BeforeClick;
 pub use kind::InputType;
 use tine_dom::ElementState;
 
+use super::button::{is_in_link, yields_to_link};
 use super::states::{self, either};
 use super::validity::Failures;
 use super::{FileList, TextControl, TextSelection, submission};
@@ -219,10 +220,13 @@ fn activate(element: NodeId, event: &Gc<Event>, phase: ActivationPhase) {
 
 submit!(Activation {
     applies: |dom, id| {
-        let kind = dom[id].is_html(&local_name!("input")).then(|| InputType::of(dom, id));
-        // A listener may yet turn a field into a button, but the click is not kept from a link for that.
-        let is_in_link = || dom.ancestors(id).any(|id| dom[id].as_element().is_some_and(|element| element.is_link()));
-        kind.is_some_and(|kind| kind != InputType::Hidden && !(kind.has_own_value() && is_in_link()))
+        match dom[id].is_html(&local_name!("input")).then(|| InputType::of(dom, id)) {
+            None | Some(InputType::Hidden) => false,
+            Some(InputType::Button) => !yields_to_link(dom, id, false),
+            Some(InputType::Submit | InputType::Reset | InputType::Image) => !yields_to_link(dom, id, true),
+            // A listener may yet turn a field into a button, but the click is not kept from a link for that.
+            Some(kind) => !(kind.has_own_value() && is_in_link(dom, id)),
+        }
     },
     run: activate
 });
