@@ -1,4 +1,4 @@
-// `Date` reads what Chromium's does. Node has the same JavaScript engine, so it gives the expected values.
+// `Date` reads and writes what Chromium's does. Node has the same JavaScript engine, so it tells how a date is read.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { useBrowser } from './lib/browser.mjs';
@@ -35,4 +35,11 @@ test('dates as people write them, and with random changes', async (t) => {
     return isCompared(expected) ? !Object.is(found[index], expected) : !(Math.abs(found[index] - expected) <= 3_600_000);
   });
   assert.deepEqual(differences, []);
+});
+
+test('en-CA writes dates in ISO order', async (t) => {
+  const page = await fixture.newPage(t, { timezoneId: ZONE });
+  const formats = [{}, { dateStyle: 'short' }, { year: 'numeric', month: '2-digit', day: '2-digit' }, { month: 'numeric', day: 'numeric' }, { dateStyle: 'long' }];
+  const written = await page.evaluate((all) => all.map((format) => new Date(2024, 0, 5).toLocaleDateString('en-CA', format)), formats);
+  assert.deepEqual(written, ['2024-01-05', '2024-01-05', '2024-01-05', '01-05', 'January 5, 2024']);
 });

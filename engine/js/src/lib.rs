@@ -33,6 +33,7 @@ extern crate self as tine_js;
 
 mod binding;
 mod buffer;
+mod canadian_dates;
 mod code_policy;
 mod date_text;
 mod error;

@@ -93,8 +93,8 @@ pub fn delegate_in(scope: NodeId, only_autofocus: bool) -> Option<NodeId> {
     };
     let wants_focus = |&id: &NodeId| dom()[id].attribute(&local_name!("autofocus")).is_some();
     let is_eligible = |&id: &NodeId| {
-        !(only_autofocus || is_dialog && explicit_tab_index(&dom(), id).is_some_and(i32::is_negative))
-            && !super::sequential::is_passed_through(id)
+        let is_unlisted = is_dialog && explicit_tab_index(&dom(), id).is_some_and(i32::is_negative);
+        !(only_autofocus || is_unlisted || super::sequential::is_passed_through(id))
     };
     let preferred = elements.iter().copied().filter(wants_focus);
     preferred.chain(elements.iter().copied().filter(is_eligible)).find_map(area_for)
