@@ -149,16 +149,17 @@ fn load(element: &Gc<Element>, frame: &Rc<Frame>, is_new: bool) {
     let navigation = Navigation::from_window(url, &window).with_history(mode);
     let request = navigation.request.with_referrer_policy_of(element);
     let navigation = Navigation { srcdoc, request, ..navigation };
-    if !(is_lazy(element)
-        && frame.loading.is_initial.get()
-        && matches!(navigation.request.url.scheme(), "http" | "https"))
-    {
+    let may_wait = frame.loading.is_initial.get() && matches!(navigation.request.url.scheme(), "http" | "https");
+    if !(may_wait && is_lazy(element)) {
         return drop(navigation::navigate(frame, navigation));
     }
     frame.adopt_placeholder();
     let (waiting, element, frame, own_window) = (LazyLoad::of(element), element.clone(), frame.clone(), window.clone());
     waiting.task.set(Some(window.spawn(async move {
         approach(&own_window, &element).await;
-        navigation::navigate(&frame, navigation);
+        // A script may have sent the frame elsewhere by now.
+        if frame.loading.is_initial.get() && !frame.loading.is_navigating() {
+            navigation::navigate(&frame, navigation);
+        }
     })));
 }
